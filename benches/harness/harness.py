@@ -1,0 +1,21 @@
+"""What the Python peers share. Each prints one JSON object with `report`."""
+
+import json
+import os
+import time
+
+THREADS = int(os.environ["OMP_NUM_THREADS"])
+
+
+def fastest(runs, work):
+    """The shortest time in seconds that `work` takes in `runs` runs, and its last result."""
+    best = float("inf")
+    for _ in range(runs):
+        start = time.perf_counter()
+        result = work()
+        best = min(best, time.perf_counter() - start)
+    return best, result
+
+
+def report(**figures):
+    print(json.dumps(figures))

@@ -1,0 +1,88 @@
+use crate::Cancelled;
+
+/// Why data was refused, or why a learner or ranker failed. Rows count from 0.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message describes its fields")]
+pub enum Error {
+    #[error("row {row}, column `{column}` is infinite; use a finite value, or NaN for missing")]
+    Infinite { row: usize, column: String },
+
+    #[error("two columns are called `{name}`; rename one")]
+    DuplicateColumn { name: String },
+
+    #[error("there is no column `{name}`; add it, or check its spelling")]
+    MissingColumn { name: String },
+
+    #[error("expected {expected} columns but found {found}; unnamed columns go by position")]
+    ColumnCount { expected: usize, found: usize },
+
+    #[error("expected {expected} {what} but found {found}")]
+    Length { what: &'static str, expected: usize, found: usize },
+
+    #[error("the {what} of row {row} is {value}; it must be {expected}")]
+    Value { what: &'static str, row: usize, value: f64, expected: &'static str },
+
+    #[error("there are no {what}")]
+    Empty { what: &'static str },
+
+    #[error("every target is {value}, so there is nothing to learn; add examples of another kind")]
+    OneClass { value: f64 },
+
+    #[error("the setting `{name}` is {value}; it must be {expected}")]
+    Setting { name: &'static str, value: f64, expected: &'static str },
+
+    #[error("{learner} {reason}")]
+    Unsupported { learner: &'static str, reason: &'static str },
+
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+
+    /// The error of a learner or ranker from outside faultrank. Downcast it to get yours back.
+    #[error(transparent)]
+    Custom(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    /// Wraps your own error, or a message, to return it from a trait method.
+    pub fn custom(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Custom(error.into())
+    }
+
+    /// Checks that there are as many of `what` as expected.
+    ///
+    /// # Errors
+    /// [`Error::Length`] otherwise.
+    pub fn check_length(what: &'static str, expected: usize, found: usize) -> Result<(), Self> {
+        if expected == found { Ok(()) } else { Err(Self::Length { what, expected, found }) }
+    }
+
+    /// Checks each of `values` against a rule, which `expected` puts into words.
+    ///
+    /// # Errors
+    /// [`Error::Value`] for the first that breaks it.
+    pub fn check_values(
+        what: &'static str,
+        values: &[f64],
+        expected: &'static str,
+        is_valid: impl Fn(f64) -> bool,
+    ) -> Result<(), Self> {
+        match values.iter().position(|&value| !is_valid(value)) {
+            Some(row) => Err(Self::Value { what, row, value: values[row], expected }),
+            None => Ok(()),
+        }
+    }
+
+    /// Checks that a setting is valid; `expected` says which values are.
+    ///
+    /// # Errors
+    /// [`Error::Setting`] otherwise.
+    pub fn check_setting(
+        name: &'static str,
+        value: f64,
+        expected: &'static str,
+        is_valid: bool,
+    ) -> Result<(), Self> {
+        if is_valid { Ok(()) } else { Err(Self::Setting { name, value, expected }) }
+    }
+}

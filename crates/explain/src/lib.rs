@@ -1,0 +1,1 @@
+//! Additive explanations of rankings: Break Down, exact SHAP, contrasts and counterfactuals.

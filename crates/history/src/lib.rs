@@ -1,0 +1,1 @@
+//! Orders CI tests from their history so that failures come first, and explains the order.

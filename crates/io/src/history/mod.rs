@@ -1,0 +1,1 @@
+//! CI history: JUnit reports, tables, the store, and orders for test runners.

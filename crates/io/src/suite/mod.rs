@@ -1,0 +1,1 @@
+//! Labelled test suites, answers, saved exchanges and programs under test.

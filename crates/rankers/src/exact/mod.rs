@@ -1,0 +1,1 @@
+//! A small decision tree that tries every threshold.

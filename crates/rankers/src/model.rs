@@ -1,0 +1,225 @@
+//! The fitted model that all of this crate's learners share.
+
+use std::any::Any;
+
+use faultrank_core::{Columns, Error, Features, Ranker, Scale};
+use serde::{Deserialize, Serialize};
+
+use crate::Tree;
+
+/// A fitted ranker: score = base + linear terms + one leaf of each tree.
+///
+/// Boosting and forests have only trees, the logistic ranker has only terms, and a staged ranker
+/// has both. So there is one way to score, save and explain them all.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Parts")]
+pub struct Model {
+    #[serde(flatten)]
+    parts: Parts,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Parts {
+    columns: Columns,
+    link: Link,
+    base: f64,
+    terms: Vec<Term>,
+    trees: Vec<Tree>,
+}
+
+/// How a score becomes a probability.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Link {
+    /// It does not: the score only orders rows.
+    None,
+    /// The score is the probability.
+    Identity,
+    /// p = 1 / (1 + exp(−slope × score)).
+    Sigmoid {
+        /// 1 when the score is in log-odds.
+        slope: f64,
+    },
+}
+
+impl Link {
+    /// The link of a score in log-odds.
+    pub const LOG_ODDS: Self = Self::Sigmoid { slope: 1.0 };
+
+    /// The probability for a score, or `None` if scores only order rows.
+    pub fn probability(self, score: f64) -> Option<f64> {
+        match self {
+            Self::None => None,
+            Self::Identity => Some(score),
+            Self::Sigmoid { slope } => Some(1.0 / (1.0 + (-slope * score).exp())),
+        }
+    }
+}
+
+/// One column's linear part of a score.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Term {
+    /// The column's position among the model's columns.
+    pub column: usize,
+    /// The value that adds nothing: the column's mean in training.
+    pub centre: f64,
+    /// What each unit above the centre adds.
+    pub weight: f64,
+    /// What a missing value adds.
+    pub if_missing: f64,
+}
+
+impl Term {
+    /// What a value adds to the score.
+    #[inline]
+    pub fn contribution(&self, value: f64) -> f64 {
+        if value.is_nan() { self.if_missing } else { self.weight * (value - self.centre) }
+    }
+}
+
+/// How much a model's trees use one column: totals over the splits on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Importance {
+    /// The number of splits.
+    pub splits: usize,
+    /// Their total reduction of the loss.
+    pub gain: f64,
+    /// Their total [cover](crate::NodeStats::cover).
+    pub cover: f64,
+}
+
+impl Importance {
+    /// The mean cover of a split, which XGBoost calls `cover`; 0 for an unused column.
+    pub fn mean_cover(&self) -> f64 {
+        self.cover / self.splits.max(1) as f64
+    }
+}
+
+/// Why a model could not be put together or loaded.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message describes its fields")]
+pub enum ModelError {
+    #[error("the model is damaged: node {node} of a tree {reason}")]
+    Tree { node: usize, reason: &'static str },
+
+    #[error("the model is damaged: it uses column {column} but has only {columns}")]
+    Column { column: usize, columns: usize },
+
+    #[error("the model is damaged: its {what} is not finite")]
+    NotFinite { what: &'static str },
+}
+
+impl TryFrom<Parts> for Model {
+    type Error = ModelError;
+
+    fn try_from(parts: Parts) -> Result<Self, ModelError> {
+        let columns = parts.columns.len();
+        let in_splits = parts.trees.iter().flat_map(Tree::splits).map(|(split, _)| split.column);
+        let used = parts.terms.iter().map(|term| term.column).chain(in_splits);
+        if let Some(column) = used.max().filter(|&last| last >= columns) {
+            return Err(ModelError::Column { column, columns });
+        }
+        if !parts.base.is_finite() {
+            return Err(ModelError::NotFinite { what: "base score" });
+        }
+        if !parts.terms.iter().flat_map(|t| [t.centre, t.weight, t.if_missing]).all(f64::is_finite)
+        {
+            return Err(ModelError::NotFinite { what: "linear part" });
+        }
+        Ok(Self { parts })
+    }
+}
+
+impl Model {
+    /// A model from its parts.
+    ///
+    /// # Errors
+    /// If a term or split uses a column that is not there, or a number is not finite.
+    pub fn new(
+        columns: Columns,
+        link: Link,
+        base: f64,
+        terms: Vec<Term>,
+        trees: Vec<Tree>,
+    ) -> Result<Self, ModelError> {
+        Parts { columns, link, base, terms, trees }.try_into()
+    }
+
+    /// The model behind a ranker, if it is one of this crate's.
+    pub fn of(ranker: &dyn Ranker) -> Option<&Self> {
+        ranker.as_any()?.downcast_ref()
+    }
+
+    /// The columns it was fitted on.
+    pub fn columns(&self) -> &Columns {
+        &self.parts.columns
+    }
+
+    /// How its scores become probabilities.
+    pub fn link(&self) -> Link {
+        self.parts.link
+    }
+
+    /// The part of the score that all rows share.
+    pub fn base(&self) -> f64 {
+        self.parts.base
+    }
+
+    /// The linear terms.
+    pub fn terms(&self) -> &[Term] {
+        &self.parts.terms
+    }
+
+    /// The trees.
+    pub fn trees(&self) -> &[Tree] {
+        &self.parts.trees
+    }
+
+    /// Whether fitting found nothing to learn, so that every row gets the same score.
+    pub fn is_constant(&self) -> bool {
+        self.terms().is_empty() && self.trees().iter().all(|tree| tree.nodes().len() == 1)
+    }
+
+    /// Each column's importance in the trees.
+    pub fn importances(&self) -> Vec<Importance> {
+        let mut totals = vec![Importance::default(); self.columns().len()];
+        for (split, stats) in self.trees().iter().flat_map(Tree::splits) {
+            let total = &mut totals[split.column];
+            total.splits += 1;
+            total.gain += stats.gain;
+            total.cover += stats.cover;
+        }
+        totals
+    }
+
+    /// The score of one row, whose values are in the order of [`columns`](Self::columns).
+    ///
+    /// # Errors
+    /// If the number of values differs.
+    pub fn score_row(&self, row: &[f64]) -> Result<f64, Error> {
+        Error::check_length("values in the row", self.columns().len(), row.len())?;
+        let linear = self.terms().iter().map(|term| term.contribution(row[term.column]));
+        let leaves = self.trees().iter().map(|tree| tree.leaf(|column| row[column]).1);
+        Ok(linear.chain(leaves).fold(self.base(), |score, part| score + part))
+    }
+}
+
+impl Ranker for Model {
+    fn score(&self, features: &Features<'_>) -> Result<Vec<f64>, Error> {
+        let features = features.align(self.columns())?;
+        (0..features.rows()).map(|row| self.score_row(&features.row(row))).collect()
+    }
+
+    fn scale(&self) -> Scale {
+        match self.link() {
+            Link::Identity => Scale::Probability,
+            link if link == Link::LOG_ODDS => Scale::LogOdds,
+            _ => Scale::Raw,
+        }
+    }
+
+    fn as_any(&self) -> Option<&dyn Any> {
+        Some(self)
+    }
+}

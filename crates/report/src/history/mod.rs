@@ -1,0 +1,1 @@
+//! Reports on the order of CI tests.

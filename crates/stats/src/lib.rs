@@ -1,0 +1,1 @@
+//! APFD and its relatives, NDCG, significance tests and effect sizes.

@@ -1,0 +1,1 @@
+//! Checked class probabilities and their uncertainty metrics: DeepGini, entropy, margin and more.

@@ -1,0 +1,1 @@
+//! Temporal features, embeddings and noises for video clips.
