@@ -1,0 +1,109 @@
+//! Shapley values by sampling, for a ranker that only scores.
+//!
+//! A *walk* turns a background row into the explained row, a feature at a time in random order, and
+//! credits each feature with its step in the score. Each background row starts equally many walks,
+//! so the estimate adds up exactly. Each order is also walked in reverse, which cancels the error
+//! from interactions between two features.
+
+use faultrank_core::seeded;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::explainer::Shares;
+use crate::subject::{Subject, same};
+
+/// Background rows per parallel task. It is fixed, so that sums do not depend on the threads.
+const TASK_ROWS: usize = 16;
+
+/// How much to sample for [`Explainer::sampled_shap`](crate::Explainer::sampled_shap).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sampling {
+    /// The least number of random orders of the features for each explained row; 256 by default.
+    ///
+    /// It is rounded up to give every background row the same number, and at least two. An order
+    /// costs two scores per feature, and the error falls with the square root of their number.
+    pub orders: usize,
+    /// The seed of the random orders.
+    pub seed: u64,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Self { orders: 256, seed: 0 }
+    }
+}
+
+pub(crate) fn explain(
+    subject: &Subject<'_>,
+    background: ArrayView2<'_, f64>,
+    row: &[f64],
+    sampling: Sampling,
+) -> Result<Shares, Error> {
+    let count = background.nrows();
+    let walker = Walker { subject, row, orders: sampling.orders.div_ceil(count).max(2) };
+    let task = |first: usize| {
+        (first..count.min(first + TASK_ROWS)).try_fold(Array2::zeros((2, row.len())), |sum, at| {
+            Ok(sum + walker.estimate(background.row(at), seeded(sampling.seed, at as u64))?)
+        })
+    };
+    let tasks = (0..count).into_par_iter().step_by(TASK_ROWS).map(task);
+    let sums = tasks.collect::<Result<Vec<Array2<f64>>, Error>>()?;
+    let total = sums.into_iter().fold(Array2::zeros((2, row.len())), |total, sum| total + sum);
+    let amounts = total.row(0).iter().map(|sum| sum / count as f64).collect();
+    let errors = total.row(1).iter().map(|variance: &f64| variance.sqrt() / count as f64).collect();
+    Ok(Shares { amounts, standard_errors: Some(errors), ..Shares::default() })
+}
+
+struct Walker<'a> {
+    subject: &'a Subject<'a>,
+    row: &'a [f64],
+    /// Orders for each background row.
+    orders: usize,
+}
+
+impl Walker<'_> {
+    /// Two rows: each feature's mean step from `start`, and the variance of that mean.
+    fn estimate(
+        &self,
+        start: ArrayView1<'_, f64>,
+        mut random: impl rand::Rng,
+    ) -> Result<Array2<f64>, Error> {
+        let width = self.row.len();
+        let mut order: Vec<usize> =
+            (0..width).filter(|&at| !same(start[at], self.row[at])).collect();
+        let (mut means, mut squares) = (Array1::zeros(width), Array1::<f64>::zeros(width));
+        for seen in 0..self.orders {
+            order.shuffle(&mut random);
+            // Welford's update, which stays exact when all orders agree.
+            let deviation = self.there_and_reversed(start, &order)? - &means;
+            means.scaled_add(1.0 / (seen + 1) as f64, &deviation);
+            squares.scaled_add(seen as f64 / (seen + 1) as f64, &deviation.pow2());
+        }
+        let variances = squares / (self.orders as f64 * (self.orders - 1) as f64);
+        Ok(ndarray::stack![Axis(0), means, variances])
+    }
+
+    /// Each feature's step, averaged over the walk in `order` and the walk in reverse.
+    fn there_and_reversed(
+        &self,
+        start: ArrayView1<'_, f64>,
+        order: &[usize],
+    ) -> Result<Array1<f64>, Error> {
+        let stops = order.len() + 1;
+        let mut rows = Array2::from_shape_fn((2 * stops, start.len()), |(_, column)| start[column]);
+        for (step, &column) in order.iter().enumerate() {
+            rows.slice_mut(s![step + 1..stops, column]).fill(self.row[column]);
+            // The reversed walk is laid out from its end, so that its steps line up.
+            rows.slice_mut(s![stops..=stops + step, column]).fill(self.row[column]);
+        }
+        let scores = self.subject.score(rows.view())?;
+        let (there, reversed) = scores.split_at(stops);
+        let mut steps = Array1::zeros(start.len());
+        for (at, &column) in order.iter().enumerate() {
+            steps[column] = (there[at + 1] - there[at]).midpoint(reversed[at] - reversed[at + 1]);
+        }
+        Ok(steps)
+    }
+}

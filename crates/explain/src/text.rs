@@ -1,0 +1,177 @@
+//! Results as text for a terminal.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use crate::{Change, Comparison, Contrast, Counterfactual, Explanation, Importances};
+
+/// The features in a table, unless the format's precision gives their number.
+const SHOWN: usize = 10;
+/// The length of the longest bar, in characters.
+const BAR: f64 = 20.0;
+
+/// A number as explanations show it: four significant digits or all the whole ones, and `missing`
+/// for NaN. `{:+}` always shows the sign.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Figure(pub f64);
+
+impl Display for Figure {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let size = self.0.abs();
+        let digits = match size {
+            _ if size.is_nan() => return f.pad("missing"),
+            0.0 => return f.pad("0"),
+            1e-4..1e15 => {
+                let decimals = (3.0 - size.log10().floor()).max(0.0) as usize;
+                let text = format!("{size:.decimals$}");
+                text.parse::<f64>().map_or(text, |rounded| rounded.to_string())
+            }
+            _ => format!("{size:.2e}"),
+        };
+        f.pad_integral(self.0 > 0.0, "", &digits)
+    }
+}
+
+/// A line of a table: a name, the feature's values, and an amount with its bar.
+struct Line {
+    name: String,
+    values: String,
+    figure: String,
+    bar: f64,
+}
+
+impl Line {
+    fn total(name: &str, amount: f64) -> Self {
+        Self {
+            figure: Figure(amount).to_string(),
+            bar: 0.0,
+            ..Self::step(name, String::new(), amount)
+        }
+    }
+
+    fn step(name: &str, values: String, amount: f64) -> Self {
+        Self { name: printable(name), values, figure: format!("{:+}", Figure(amount)), bar: amount }
+    }
+
+    fn rest((count, sum): (usize, f64)) -> Option<Self> {
+        let name = format!("{count} other{}", if count == 1 { "" } else { "s" });
+        (count > 0).then(|| Self::step(&name, String::new(), sum))
+    }
+}
+
+/// A name with its control characters spelt out, so that it cannot steer a terminal.
+fn printable(name: &str) -> String {
+    let spell = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    name.chars().map(spell).collect()
+}
+
+fn table(f: &mut Formatter<'_>, lines: &[Line]) -> fmt::Result {
+    let width = |cell: fn(&Line) -> &String| {
+        lines.iter().map(|line| cell(line).chars().count()).max().unwrap_or(0).min(200)
+    };
+    let (names, values, figures) = (width(|l| &l.name), width(|l| &l.values), width(|l| &l.figure));
+    let longest = lines.iter().fold(f64::MIN_POSITIVE, |most, line| line.bar.abs().max(most));
+    for line in lines {
+        let mut text = format!("  {:names$}", line.name);
+        if values > 0 {
+            write!(text, "  {:>values$}", line.values)?;
+        }
+        let length = (line.bar.abs() / longest * BAR).round() as usize;
+        let bar = if line.bar < 0.0 { "░" } else { "█" }.repeat(length);
+        write!(text, "  {:>figures$}  {bar}", line.figure)?;
+        write!(f, "\n{}", text.trim_end())?;
+    }
+    Ok(())
+}
+
+impl Display for Explanation {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let shown = f.precision().unwrap_or(SHOWN);
+        write!(f, "Score {} ({}), by {}", Figure(self.score), self.scale, self.method)?;
+        let mut lines = vec![Line::total("baseline", self.baseline)];
+        for part in self.largest(shown) {
+            let value = part.value.map_or(String::new(), |value| Figure(value).to_string());
+            let mut line = Line::step(&part.name, value, part.amount);
+            if let Some(error) = part.standard_error {
+                write!(line.figure, " ± {error:.0e}")?;
+            }
+            lines.push(line);
+        }
+        lines.extend(Line::rest(self.rest(shown)));
+        lines.push(Line::total("score", self.score));
+        table(f, &lines)
+    }
+}
+
+impl Display for Comparison {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (shown, (first, second)) = (f.precision().unwrap_or(SHOWN), self.scores());
+        write!(f, "Score {} against {} ({})", Figure(first), Figure(second), self.scale())?;
+        let pair = |(first, second)| format!("{} against {}", Figure(first), Figure(second));
+        let mut lines = Vec::new();
+        for part in self.largest(shown) {
+            lines.push(Line::step(
+                &part.name,
+                part.values.map_or(String::new(), pair),
+                part.amount,
+            ));
+        }
+        lines.extend(Line::rest(self.rest(shown)));
+        if self.baseline_shift() != 0.0 {
+            lines.push(Line::step("baseline", String::new(), self.baseline_shift()));
+        }
+        lines.push(Line::total("gap", self.gap()));
+        table(f, &lines)
+    }
+}
+
+impl Display for Importances {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "Importance by {}", self.measure())?;
+        let highest = self.highest(f.precision().unwrap_or(SHOWN));
+        let line = |(name, value): &(_, f64)| Line {
+            bar: *value,
+            ..Line::total(AsRef::as_ref(name), *value)
+        };
+        table(f, &highest.iter().map(line).collect::<Vec<_>>())
+    }
+}
+
+impl Display for Change {
+    /// Values are shown in full, since a rounded one may lie on the wrong side of a threshold.
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let exact = |value: f64| match value.abs() {
+            0.0 | 1e-6..1e16 => value.to_string(),
+            size if size.is_nan() => Figure(value).to_string(),
+            _ => format!("{value:e}"),
+        };
+        write!(f, "{}: {} → {}", printable(&self.name), exact(self.from), exact(self.to))
+    }
+}
+
+fn list(f: &mut Formatter<'_>, changes: &[Change]) -> fmt::Result {
+    changes.iter().try_for_each(|change| write!(f, "\n  {change}"))
+}
+
+impl Display for Contrast {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let [before, after, threshold] = [self.before, self.after, self.threshold].map(Figure);
+        write!(
+            f,
+            "The score falls from {before} to {after} ({}), below {threshold}, with",
+            self.scale
+        )?;
+        list(f, &self.changes)
+    }
+}
+
+impl Display for Counterfactual {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (from, to) = (self.positions.0 + 1, self.positions.1 + 1);
+        let (before, after, scale) = (Figure(self.scores.0), Figure(self.scores.1), self.scale);
+        write!(
+            f,
+            "Position {from} becomes {to}, and the score {before} becomes {after} ({scale}), with"
+        )?;
+        list(f, &self.changes)
+    }
+}

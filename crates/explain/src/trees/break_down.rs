@@ -1,0 +1,226 @@
+//! Break Down of trees by counting, with no row scored twice.
+//!
+//! Once some columns are fixed at a row's values, a leaf holds no background rows if the row breaks
+//! the leaf's conditions on one of them. Otherwise it holds those that meet its conditions on the
+//! columns that are still free, which is an intersection of bit sets.
+
+use faultrank_rankers::Model;
+use fearless_simd::{Level, dispatch};
+
+use super::{ByColumn, Edge, LANES, height, linear_part, tour};
+use crate::Order;
+use crate::explainer::Shares;
+
+/// A bit for each of [`LANES`] rows.
+type Word = u32;
+
+pub(crate) fn break_down(
+    model: &Model,
+    background: &ByColumn,
+    rows: &ByColumn,
+    order: Order,
+) -> Vec<Shares> {
+    let tours: Vec<_> = model.trees().iter().map(tour).collect();
+    let mut path = Path::new(rows, background, tours.iter().map(|edges| height(edges)).max());
+    let level = Level::new();
+
+    let mut effects = linear_part(model, rows, Some(background));
+    if order != Order::Column {
+        dispatch!(level, _ => path.visit_leaves(&tours, Pass::Effects, &mut effects));
+    }
+    let sequences: Vec<_> = (0..rows.rows).map(|row| order.sequence(&effects.row(row))).collect();
+    let mut turns = vec![0; rows.columns * rows.rows];
+    for (row, sequence) in sequences.iter().enumerate() {
+        for (turn, &column) in (0..).zip(sequence) {
+            turns[column * rows.rows + row] = turn;
+        }
+    }
+
+    let mut amounts = linear_part(model, rows, Some(background));
+    dispatch!(level, _ => path.visit_leaves(&tours, Pass::InTurn(&turns), &mut amounts));
+    let shares = amounts.into_shares().into_iter().zip(sequences);
+    shares.map(|(shares, sequence)| Shares { sequence: Some(sequence), ..shares }).collect()
+}
+
+#[derive(Clone, Copy)]
+enum Pass<'a> {
+    /// Fix each column alone.
+    Effects,
+    /// Fix the columns one after another. Holds each one's turn for each row, column by column.
+    InTurn(&'a [u32]),
+}
+
+/// Which rows meet the conditions of the current path. The edge at each depth has a set of those
+/// that meet all conditions so far on its column; depth 0 has every row.
+struct Sets<'a> {
+    values: &'a ByColumn,
+    by_depth: Vec<Vec<Word>>,
+}
+
+impl<'a> Sets<'a> {
+    fn new(values: &'a ByColumn, height: usize) -> Self {
+        let word = |first: usize| Word::MAX >> (LANES - (values.rows - first).min(LANES));
+        let all = (0..values.rows).step_by(LANES).map(word).collect();
+        Self { values, by_depth: vec![all; height + 1] }
+    }
+
+    #[inline(always)]
+    fn descend(&mut self, edge: &Edge<'_>) {
+        let (path, rest) = self.by_depth.split_at_mut(edge.depth);
+        let (blocks, earlier) = (self.values.blocks(edge.split.column), &path[edge.earlier]);
+        for ((word, before), block) in rest[0].iter_mut().zip(earlier).zip(blocks) {
+            // The right edge gets those that the left one, which came before it, did not.
+            *word = before & if edge.is_left { pack(edge.takes(block)) } else { !*word };
+        }
+    }
+
+    #[inline(always)]
+    fn holds(&self, depth: usize, row: usize) -> bool {
+        self.by_depth[depth][row / LANES] >> (row % LANES) & 1 == 1
+    }
+}
+
+#[inline(always)]
+fn pack(flags: [bool; LANES]) -> Word {
+    let mut word = 0;
+    for (lane, flag) in flags.into_iter().enumerate() {
+        word |= Word::from(flag) << lane;
+    }
+    word
+}
+
+/// Keeps in `set` what is also in `other`.
+#[inline(always)]
+fn intersect(set: &mut [Word], other: &[Word]) {
+    for (word, other) in set.iter_mut().zip(other) {
+        *word &= other;
+    }
+}
+
+#[inline(always)]
+fn size(set: &[Word]) -> f64 {
+    let mut size = 0;
+    for word in set {
+        size += word.count_ones();
+    }
+    size.into()
+}
+
+/// One column of a leaf's path.
+#[derive(Clone, Copy)]
+struct Condition {
+    column: usize,
+    /// The depth of the last edge on it.
+    depth: usize,
+    /// The background rows that meet all of the leaf's other conditions.
+    others: f64,
+}
+
+struct Path<'a> {
+    rows: Sets<'a>,
+    background: Sets<'a>,
+    /// The column at each depth from 1, and the earlier depth that it supersedes.
+    steps: Vec<(usize, usize)>,
+    conditions: Vec<Condition>,
+    scratch: Vec<Word>,
+}
+
+impl<'a> Path<'a> {
+    fn new(rows: &'a ByColumn, background: &'a ByColumn, height: Option<usize>) -> Self {
+        let height = height.unwrap_or(0);
+        Self {
+            rows: Sets::new(rows, height),
+            background: Sets::new(background, height),
+            steps: Vec::new(),
+            conditions: Vec::new(),
+            scratch: vec![0; background.block_count()],
+        }
+    }
+
+    #[inline(always)]
+    fn visit_leaves(&mut self, tours: &[Vec<Edge<'_>>], pass: Pass<'_>, amounts: &mut ByColumn) {
+        for edge in tours.iter().flatten() {
+            self.rows.descend(edge);
+            self.background.descend(edge);
+            self.steps.truncate(edge.depth - 1);
+            self.steps.push((edge.split.column, edge.earlier));
+            let Some(leaf) = edge.leaf else { continue };
+            let (value, held) =
+                (leaf / self.background.values.rows as f64, self.count_conditions());
+            match pass {
+                Pass::Effects => self.add_effects(value, held, amounts),
+                Pass::InTurn(turns) => self.add_in_turn(value, held, turns, amounts),
+            }
+        }
+    }
+
+    /// Lists the leaf's conditions, and returns the number of background rows that meet them all.
+    #[inline(always)]
+    fn count_conditions(&mut self) -> f64 {
+        self.conditions.clear();
+        for (depth, &(column, earlier)) in (1..).zip(&self.steps) {
+            if earlier > 0 {
+                self.conditions.retain(|condition| condition.depth != earlier);
+            }
+            self.conditions.push(Condition { column, depth, others: 0.0 });
+        }
+        let sets = &self.background.by_depth;
+        for skipped in 0..self.conditions.len() {
+            self.scratch.copy_from_slice(&sets[0]);
+            for (_, other) in self.conditions.iter().enumerate().filter(|&(at, _)| at != skipped) {
+                intersect(&mut self.scratch, &sets[other.depth]);
+            }
+            self.conditions[skipped].others = size(&self.scratch);
+        }
+        intersect(&mut self.scratch, &sets[self.steps.len()]);
+        size(&self.scratch)
+    }
+
+    #[inline(always)]
+    fn add_effects(&self, value: f64, held: f64, effects: &mut ByColumn) {
+        for &Condition { column, depth, others } in &self.conditions {
+            let (if_met, if_broken) = (value * (others - held), value * -held);
+            for (block, word) in
+                effects.blocks_mut(column).iter_mut().zip(&self.rows.by_depth[depth])
+            {
+                for (lane, effect) in block.iter_mut().enumerate() {
+                    *effect += if word >> lane & 1 == 1 { if_met } else { if_broken };
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_in_turn(&mut self, value: f64, held: f64, turns: &[u32], amounts: &mut ByColumn) {
+        let (rows, sets) = (amounts.rows, &self.background.by_depth);
+        for row in 0..rows {
+            let turn = |condition: &Condition| turns[condition.column * rows + row];
+            // Rows tend to agree on the order, so the last row's is nearly right.
+            self.conditions.sort_by_key(turn);
+            let met = self.conditions.iter().take_while(|c| self.rows.holds(c.depth, row)).count();
+            // From the last turn back: the leaf's rows after each turn, and so before the next.
+            let mut after = 0.0;
+            if met > 1 {
+                self.scratch.copy_from_slice(&sets[0]);
+                for free in &self.conditions[met..] {
+                    intersect(&mut self.scratch, &sets[free.depth]);
+                }
+            }
+            for fixed in (0..=met).rev() {
+                let before = match fixed {
+                    0 => held,
+                    1 => self.conditions[0].others,
+                    _ => {
+                        let count = size(&self.scratch);
+                        intersect(&mut self.scratch, &sets[self.conditions[fixed - 1].depth]);
+                        count
+                    }
+                };
+                if let Some(next) = self.conditions.get(fixed) {
+                    amounts.column_mut(next.column)[row] += value * (after - before);
+                }
+                after = before;
+            }
+        }
+    }
+}
