@@ -1,4 +1,32 @@
 //! Reads and writes faultrank's files: tables, NumPy arrays, JUnit XML and the history store.
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Read a table of text and numbers | [`Table`] |
+//! | Read a matrix with row ids from a table, `.npy` or `.npz` | [`Sheet`] |
+//! | Read text that may be gzipped or in UTF-16 | [`read_text`], [`open_text`] |
+//! | Write CSV or JSON | [`Records`], [`CsvWriter`] |
+//! | Write any file whole or not at all | [`write_whole`], [`write_text`], [`write_npy`] |
+//!
+//! Every reader takes the path `-` for standard input.
 
+mod error;
+mod formula;
 pub mod history;
+mod ids;
+mod npy;
+mod records;
+mod sheet;
+mod source;
 pub mod suite;
+mod table;
+mod write;
+
+pub use error::{Error, Place};
+pub use ids::Ids;
+pub use npy::write_npy;
+pub use records::{CsvWriter, Records, Value};
+pub use sheet::Sheet;
+pub use source::{open_text, read_text};
+pub use table::{Column, Table};
+pub use write::{write_text, write_whole};

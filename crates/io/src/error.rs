@@ -1,0 +1,122 @@
+//! The error of every reader and writer.
+
+use std::fmt;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a file could not be read or written. Each message says where, what was found and what to do.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message describes its fields")]
+pub enum Error {
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+
+    #[error("{place}: found {}; expected {expected}", quoted(found))]
+    Value { place: Place, found: String, expected: String },
+
+    #[error(
+        "{}: there is no column `{name}`; the columns are {}",
+        path.display(),
+        listed(columns)
+    )]
+    MissingColumn { path: PathBuf, name: String, columns: Vec<String> },
+
+    #[error("{place}: {message}")]
+    Invalid { place: Place, message: String },
+
+    /// What the file holds was refused by the library that it is for. Downcast `cause` for details.
+    #[error("{place}: {cause}")]
+    Content { place: Place, cause: Box<dyn std::error::Error + Send + Sync> },
+}
+
+impl Error {
+    /// [`Error::Read`].
+    pub fn read(path: &Path, cause: io::Error) -> Self {
+        Self::Read { path: path.into(), cause }
+    }
+
+    /// [`Error::Write`].
+    pub fn write(path: &Path, cause: io::Error) -> Self {
+        Self::Write { path: path.into(), cause }
+    }
+}
+
+/// A place in a file, and the way to make an [`Error`] about it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    /// The file.
+    pub path: PathBuf,
+    /// The line, from 1.
+    pub line: Option<usize>,
+    /// The column's name.
+    pub column: Option<String>,
+}
+
+impl Place {
+    /// A whole file.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), line: None, column: None }
+    }
+
+    /// Narrows the place to a line, counted from 1.
+    pub fn line(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    /// Narrows the place to a column.
+    pub fn column(self, name: impl Into<String>) -> Self {
+        Self { column: Some(name.into()), ..self }
+    }
+
+    /// "Found `found`; expected `expected`".
+    pub fn unexpected(self, found: impl Into<String>, expected: impl Into<String>) -> Error {
+        Error::Value { place: self, found: found.into(), expected: expected.into() }
+    }
+
+    /// Any other fault. The message should name the fix.
+    pub fn invalid(self, message: impl Into<String>) -> Error {
+        Error::Invalid { place: self, message: message.into() }
+    }
+
+    /// Another library's error about what is here.
+    pub fn content(self, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+        Error::Content { place: self, cause: cause.into() }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.path.display())?;
+        if let Some(line) = self.line {
+            write!(f, ", line {line}")?;
+        }
+        if let Some(column) = &self.column {
+            write!(f, ", column {}", quoted(column))?;
+        }
+        Ok(())
+    }
+}
+
+/// Text from a file, cut to a length that suits a message.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        _ if text.is_empty() => "nothing".to_owned(),
+        Some((end, _)) => format!("`{}…`", &text[..end]),
+        None => format!("`{text}`"),
+    }
+}
+
+/// The first few of some names, for a message.
+pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 12;
+    let shown: Vec<_> = names.iter().take(SHOWN).map(|name| quoted(name.as_ref())).collect();
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

@@ -1,0 +1,178 @@
+//! Cuts a table's text into blocks of whole rows, which can be parsed apart from each other.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use memchr::{memchr, memchr_iter, memrchr};
+
+use crate::source::{Stream, not_utf8};
+use crate::{Error, Place, formula};
+
+const BLOCK: usize = 1 << 20;
+const MAX_ROW: usize = 16 << 20;
+
+/// The bytes that end cells and lines.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Syntax {
+    pub(super) separator: u8,
+    pub(super) line_end: u8,
+}
+
+impl Syntax {
+    pub(super) fn count_lines(self, bytes: &[u8]) -> usize {
+        memchr_iter(self.line_end, bytes).count()
+    }
+
+    /// Calls `visit` with the byte at which each row starts, and its cells. Blank rows are skipped.
+    pub(super) fn rows<E>(
+        self,
+        text: &str,
+        mut visit: impl FnMut(usize, Cells<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(self.separator)
+            .from_reader(text.as_bytes());
+        let mut record = csv::StringRecord::new();
+        let mut start = 0;
+        // A flexible reader cannot fail on valid text in memory.
+        while reader.read_record(&mut record).unwrap_or(false) {
+            start += text.as_bytes()[start..].iter().take_while(|b| b"\r\n".contains(b)).count();
+            if !record.as_slice().trim().is_empty() {
+                visit(start, Cells(&record))?;
+            }
+            start = reader.position().byte() as usize;
+        }
+        Ok(())
+    }
+
+    /// The end of the last whole row, and the start of a quoted cell that is still open.
+    fn last_row_end(self, bytes: &[u8]) -> (usize, Option<usize>) {
+        let (mut end, mut at) = (0, 0);
+        loop {
+            let quote = memchr(b'"', &bytes[at..]).map_or(bytes.len(), |found| at + found);
+            end = memrchr(self.line_end, &bytes[at..quote]).map_or(end, |found| at + found + 1);
+            if quote == bytes.len() {
+                return (end, None);
+            }
+            at = quote + 1;
+            // A quote within a cell, as in `5" disk`, is only a character.
+            if quote > 0 && ![self.separator, b'\n', b'\r'].contains(&bytes[quote - 1]) {
+                continue;
+            }
+            loop {
+                let Some(found) = memchr(b'"', &bytes[at..]) else { return (end, Some(quote)) };
+                at += found + 1;
+                if bytes.get(at) != Some(&b'"') {
+                    break;
+                }
+                at += 1;
+            }
+        }
+    }
+}
+
+/// One row's cells, without the spaces around them.
+#[derive(Clone, Copy)]
+pub(super) struct Cells<'a>(&'a csv::StringRecord);
+
+impl<'a> Cells<'a> {
+    pub(super) fn len(self) -> usize {
+        self.0.len()
+    }
+
+    pub(super) fn get(self, column: usize) -> &'a str {
+        clean(self.0.get(column).unwrap_or(""))
+    }
+
+    pub(super) fn iter(self) -> impl Iterator<Item = &'a str> {
+        self.0.iter().map(clean)
+    }
+}
+
+pub(super) fn clean(cell: &str) -> &str {
+    // After `, ` the CSV parser does not see a quote as opening the cell.
+    let quoted = cell.strip_prefix(" \"").and_then(|rest| rest.trim_end().strip_suffix('"'));
+    formula::unguard(quoted.unwrap_or(cell).trim())
+}
+
+/// Some whole rows.
+pub(super) struct Block {
+    pub(super) bytes: Vec<u8>,
+    pub(super) first_line: usize,
+}
+
+impl Block {
+    pub(super) fn text(&self, path: &Path, syntax: Syntax) -> Result<&str, Error> {
+        str::from_utf8(&self.bytes).map_err(|error| {
+            let lines = syntax.count_lines(&self.bytes[..error.valid_up_to()]);
+            not_utf8(Place::file(path).line(self.first_line + lines))
+        })
+    }
+}
+
+/// The part of a file that has not been parsed yet.
+pub(super) struct Blocks {
+    path: PathBuf,
+    stream: Stream,
+    pending: Vec<u8>,
+    line: usize,
+    ended: bool,
+}
+
+impl Blocks {
+    pub(super) fn new(path: &Path, stream: Stream) -> Self {
+        Self { path: path.into(), stream, pending: Vec::new(), line: 1, ended: false }
+    }
+
+    /// The first whole lines, without consuming them: several, unless the file has fewer.
+    pub(super) fn head(&mut self) -> Result<&[u8], Error> {
+        let is_line_end = |byte: &u8| b"\r\n".contains(byte);
+        while !self.ended && self.pending.iter().filter(|b| is_line_end(b)).nth(8).is_none() {
+            self.read_more()?;
+        }
+        let last = self.pending.iter().rposition(is_line_end).filter(|_| !self.ended);
+        Ok(&self.pending[..last.unwrap_or(self.pending.len())])
+    }
+
+    /// Drops the first `bytes` of the [`head`](Self::head).
+    pub(super) fn skip(&mut self, bytes: usize, syntax: Syntax) {
+        self.line += syntax.count_lines(&self.pending[..bytes]);
+        self.pending.drain(..bytes);
+    }
+
+    pub(super) fn next(&mut self, syntax: Syntax) -> Result<Option<Block>, Error> {
+        let end = loop {
+            if !self.ended {
+                self.read_more()?;
+            }
+            match syntax.last_row_end(&self.pending) {
+                (0, Some(quote)) if self.ended || self.pending.len() > MAX_ROW - BLOCK => {
+                    let line = self.line + syntax.count_lines(&self.pending[..quote]);
+                    let message = "a quote opens here and never closes; close it or remove it";
+                    return Err(Place::file(&self.path).line(line).invalid(message));
+                }
+                (_, None) if self.ended => break self.pending.len(),
+                (0, _) => {}
+                (end, _) => break end,
+            }
+        };
+        let rest = self.pending.split_off(end);
+        let block =
+            Block { bytes: std::mem::replace(&mut self.pending, rest), first_line: self.line };
+        self.line += syntax.count_lines(&block.bytes);
+        Ok((end > 0).then_some(block))
+    }
+
+    fn read_more(&mut self) -> Result<(), Error> {
+        if self.pending.len() > MAX_ROW {
+            let message = "a row is over the limit of 16 MiB; check that this file is a table";
+            return Err(Place::file(&self.path).line(self.line).invalid(message));
+        }
+        self.pending.reserve(BLOCK);
+        let read = self.stream.by_ref().take(BLOCK as u64).read_to_end(&mut self.pending);
+        self.ended = read.map_err(|cause| Error::read(&self.path, cause))? < BLOCK;
+        Ok(())
+    }
+}

@@ -1,0 +1,239 @@
+//! Reads a table of numbers in parallel, holding only a few blocks of its text at a time.
+
+use std::path::Path;
+
+use faultrank_core::Columns;
+use ndarray::Array2;
+use rayon::prelude::*;
+
+use super::blocks::{Block, Blocks, clean};
+use super::layout::Layout;
+use super::number::{Mark, is_number, number};
+use crate::source::Source;
+use crate::{Error, Ids, Place, Sheet};
+
+const MAX_BYTES: u64 = 256 << 30;
+
+/// What becomes of a column.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Id,
+    Number,
+    Ignored,
+}
+
+/// Some consecutive rows.
+#[derive(Debug, Default)]
+struct Part {
+    values: Vec<f64>,
+    ids: Vec<String>,
+    lines: Vec<usize>,
+}
+
+/// Reads every column but the id, or just the `wanted` ones if both sides have names.
+pub(crate) fn read(path: &Path, source: Source, wanted: Option<&Columns>) -> Result<Sheet, Error> {
+    let (layout, blocks) = Layout::open(path, source, MAX_BYTES)?;
+    let wanted = wanted.filter(|wanted| wanted.is_named());
+    let roles = roles(&layout, wanted)?;
+    let kept = || (0..roles.len()).filter(|&column| roles[column] == Role::Number);
+    let names = || kept().map(|column| &layout.names[column]);
+    // pandas writes 0, 1, 2, … above columns that have no names.
+    let is_numbered = names().zip(0..).all(|(name, number)| *name == number.to_string());
+    let columns = if layout.has_header && !is_numbered {
+        Columns::named(names()).map_err(|cause| Place::file(path).content(cause))?
+    } else {
+        Columns::unnamed(kept().count())
+    };
+
+    let Part { mut values, ids, lines } = read_all(&layout, &roles, blocks)?;
+    values.shrink_to_fit();
+    let values = Array2::from_shape_vec((lines.len(), columns.len()), values)
+        .map_err(|cause| Place::file(path).content(cause))?;
+    let id_column = roles.iter().position(|&role| role == Role::Id);
+    let ids = Ids::new(path, lines.len(), id_column.map(|_| ids), lines);
+    if let Some(column) = id_column.filter(|&column| !is_named_as_id(&layout, column)) {
+        // Text that repeats is a category, which must not vanish from the features unnoticed.
+        if let Some(row) = ids.first_repeat() {
+            let place = ids.place(row).column(&layout.names[column]);
+            return Err(place.unexpected(ids.get(row), "a number, or an id that no other row has"));
+        }
+    }
+    Ok(Sheet { ids, values: values.into(), columns })
+}
+
+fn roles(layout: &Layout, wanted: Option<&Columns>) -> Result<Vec<Role>, Error> {
+    let width = layout.names.len();
+    let mut roles = vec![Role::Ignored; width];
+    let is_numbered = layout.names.iter().skip(1).all(|name| name.is_empty() || is_number(name));
+    let is_positional = !layout.has_header || (width > 1 && is_numbered);
+    if let Some(wanted) = wanted.filter(|_| !is_positional) {
+        let exact: std::collections::HashMap<_, _> = layout.names.iter().zip(0..).collect();
+        for name in wanted.names() {
+            let found = match exact.get(&name.to_string()) {
+                Some(&column) => Some(column),
+                None => layout.find(&name)?,
+            };
+            roles[found.ok_or_else(|| layout.missing(&name))?] = Role::Number;
+        }
+    }
+
+    let is_text = |&column: &usize| {
+        let texts = layout.sample(column).filter(|cell| number(cell, Mark::Point).is_err());
+        texts.count() * 2 > layout.sample(column).count()
+    };
+    let free = || (0..width).filter(|&column| roles[column] == Role::Ignored);
+    let first_named = (0..width).find(|&column| !layout.is_nameless(column));
+    let id = free()
+        .find(|&column| layout.names[column].eq_ignore_ascii_case("id"))
+        .or(free().find(|&at| Some(at) == first_named && is_named_as_id(layout, at)))
+        .or(free().filter(|_| wanted.is_none() || is_positional).find(is_text))
+        .or(free().find(|&at| Some(at) == first_named && is_text(&at)))
+        .or(free().find(|&at| layout.is_nameless(at) && layout.sample(at).next().is_some()));
+
+    if wanted.is_none() || is_positional {
+        (0..width).filter(|&at| !layout.is_nameless(at)).for_each(|at| roles[at] = Role::Number);
+    }
+    id.into_iter().for_each(|column| roles[column] = Role::Id);
+    Ok(roles)
+}
+
+fn is_named_as_id(layout: &Layout, column: usize) -> bool {
+    let name = layout.names[column].to_lowercase();
+    layout.is_nameless(column)
+        || ["id", "index", "idx", "row"].contains(&name.as_str())
+        || ["_id", " id"].iter().any(|end| name.ends_with(end))
+}
+
+/// Parses one batch of blocks while the last is stored and the next is read.
+fn read_all(layout: &Layout, roles: &[Role], mut blocks: Blocks) -> Result<Part, Error> {
+    let batch_size = 2 * rayon::current_num_threads();
+    let mut next_batch = || -> Result<Vec<Block>, Error> {
+        std::iter::from_fn(|| blocks.next(layout.syntax).transpose()).take(batch_size).collect()
+    };
+    let (mut all, mut parsed, mut batch) = (Part::default(), Vec::new(), next_batch()?);
+    while !batch.is_empty() || !parsed.is_empty() {
+        let parse = |block| {
+            parse_plain(layout, roles, block).map_or_else(|| parse(layout, roles, block), Ok)
+        };
+        let (next, parts): (_, Vec<Result<Part, Error>>) = rayon::join(
+            || {
+                let stored = parsed.drain(..).try_for_each(|part| all.append(part));
+                stored.map_err(|cause| Error::read(&layout.path, cause)).and_then(|()| next_batch())
+            },
+            || batch.par_iter().with_max_len(1).map(parse).collect(),
+        );
+        // In file order, so that the error is the same on any number of threads.
+        parsed = parts.into_iter().collect::<Result<_, _>>()?;
+        batch = next?;
+    }
+    Ok(all)
+}
+
+impl Part {
+    fn append(&mut self, mut part: Self) -> std::io::Result<()> {
+        self.values.try_reserve(part.values.len())?;
+        self.ids.try_reserve(part.ids.len())?;
+        self.lines.try_reserve(part.lines.len())?;
+        self.values.append(&mut part.values);
+        self.ids.append(&mut part.ids);
+        self.lines.append(&mut part.lines);
+        Ok(())
+    }
+}
+
+/// Parses any block, and says what is wrong with a bad one.
+fn parse(layout: &Layout, roles: &[Role], block: &Block) -> Result<Part, Error> {
+    let mut part = Part::default();
+    layout.rows(block, |line, cells| {
+        for (column, (cell, role)) in cells.iter().zip(roles).enumerate() {
+            let refuse = |expected| layout.place(line, column).unexpected(cell, expected);
+            match role {
+                Role::Number => {
+                    part.values.push(number(cell, layout.marks[column]).map_err(refuse)?)
+                }
+                Role::Id => part.ids.push(cell.to_owned()),
+                Role::Ignored => {}
+            }
+        }
+        part.lines.push(line);
+        Ok(())
+    })?;
+    Ok(part)
+}
+
+/// [`parse`] in one pass, for a block as a program writes it. `None` at anything unusual.
+fn parse_plain(layout: &Layout, roles: &[Role], block: &Block) -> Option<Part> {
+    if layout.marks.contains(&Mark::Comma) || layout.syntax.line_end != b'\n' {
+        return None;
+    }
+    let separator = layout.syntax.separator;
+    let mut part = Part { values: Vec::with_capacity(block.bytes.len() / 8), ..Part::default() };
+    let mut rest = block.bytes.as_slice();
+    while !rest.is_empty() {
+        let mut is_blank = true;
+        for (column, role) in roles.iter().enumerate() {
+            if column > 0 {
+                rest = rest.strip_prefix(&[separator])?;
+            }
+            let length = if *role == Role::Number {
+                let (value, length) = fast_float2::parse_partial(rest).unwrap_or((f64::NAN, 0));
+                part.values.push(value);
+                is_blank &= length == 0;
+                length
+            } else {
+                let (text, length) = plain_text(rest, separator)?;
+                is_blank &= text.is_empty();
+                part.ids.extend((*role == Role::Id).then(|| text.to_owned()));
+                length
+            };
+            rest = &rest[length..];
+        }
+        rest = match rest {
+            _ if is_blank => return None,
+            [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] | rest @ [] => rest,
+            _ => return None,
+        };
+        part.lines.push(block.first_line + part.lines.len());
+    }
+    Some(part)
+}
+
+/// The text of the cell that starts `bytes`, and the bytes that it takes, if it is on one line.
+fn plain_text(bytes: &[u8], separator: u8) -> Option<(&str, usize)> {
+    let (text, length) = match bytes {
+        [b'"', rest @ ..] => {
+            let end = memchr::memchr2(b'"', b'\n', rest).filter(|&end| rest[end] == b'"')?;
+            (&rest[..end], end + 2)
+        }
+        _ => {
+            let end = memchr::memchr3(separator, b'\n', b'\r', bytes).unwrap_or(bytes.len());
+            (&bytes[..end], end)
+        }
+    };
+    Some((clean(str::from_utf8(text).ok()?), length))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 1000, ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_fast_path_agrees_with_the_general_one(
+            body in r#"((|a|"b,c"|'=d| e|"""|"f"g),(|1|-2\.5e3|nan|-inf|\+\.5|1e|0x1| 3),(|7\.25|1e999)\r?\n){1,3}"#
+        ) {
+            let file = tempfile::NamedTempFile::new()?;
+            std::fs::write(&file, "id,a,b\nx,1.5,2\n")?;
+            let (layout, _) = Layout::open(file.path(), Source::open(file.path())?, 100)?;
+            let roles = roles(&layout, None)?;
+            let block = Block { bytes: body.into_bytes(), first_line: 2 };
+            if let Some(fast) = parse_plain(&layout, &roles, &block) {
+                prop_assert_eq!(format!("{fast:?}"), format!("{:?}", parse(&layout, &roles, &block)?));
+            }
+        }
+    }
+}
