@@ -1,11 +1,19 @@
 //! The `faultrank` command.
 
+mod context;
 mod labels;
+mod progress;
+mod terminal;
 mod tests;
 #[cfg(feature = "video")]
 mod video;
 
-use clap::Parser;
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+pub(crate) use crate::context::Context;
 
 /// What to check first: misclassified inputs, failing CI tests and mislabelled tests.
 #[derive(Parser)]
@@ -15,14 +23,6 @@ struct Cli {
     job: Job,
     #[command(flatten)]
     context: Context,
-}
-
-/// The options that every command takes.
-#[derive(clap::Args)]
-pub(crate) struct Context {
-    /// Seeds every random choice
-    #[arg(long, global = true, default_value_t = 0)]
-    pub(crate) seed: u64,
 }
 
 #[derive(clap::Subcommand)]
@@ -37,14 +37,46 @@ enum Job {
     #[cfg(feature = "video")]
     #[command(subcommand)]
     Video(video::Command),
+    /// Print a script that completes commands and options in your shell
+    Completions { shell: clap_complete::Shell },
 }
 
-fn main() -> anyhow::Result<()> {
-    let Cli { job, context } = Cli::parse();
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Err(error) if !is_closed_pipe(&error) => {
+            terminal::tell("error", describe(&error));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn run(Cli { job, context }: Cli) -> anyhow::Result<()> {
+    context.start_threads()?;
     match job {
         Job::Tests(command) => command.run(&context),
         Job::Labels(command) => command.run(&context),
         #[cfg(feature = "video")]
         Job::Video(command) => command.run(&context),
+        Job::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "faultrank", &mut script);
+            context.write(|out| out.write_all(&script))
+        }
     }
+}
+
+/// Whether the reader of our output, such as `head`, has seen enough.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    matches!(
+        error.downcast_ref(),
+        Some(faultrank::io::Error::Write { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe
+    )
+}
+
+/// An error and its causes, but for those that its own message already quotes.
+fn describe(error: &anyhow::Error) -> String {
+    error.chain().skip(1).map(ToString::to_string).fold(error.to_string(), |message, cause| {
+        if message.contains(&cause) { message } else { format!("{message}: {cause}") }
+    })
 }
