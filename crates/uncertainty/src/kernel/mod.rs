@@ -1,0 +1,172 @@
+//! Checking and scoring in one reading of the values: threaded over rows, and vectorised for the
+//! processor found at run time.
+
+mod math;
+mod scores;
+mod sweep;
+mod tally;
+
+use fearless_simd::{Level, dispatch, prelude::*};
+use ndarray::{ArrayView2, Axis};
+use rayon::prelude::*;
+
+pub(crate) use self::math::exp_in_place;
+use self::math::{Real, Vector, store_front};
+use self::scores::{Totals, eight_of};
+use self::sweep::{Sweeper, rows_in_tile};
+use self::tally::{LogitLeaders, LogitSums, ProbabilitySums, Tally};
+use crate::Error;
+use crate::check::{check_classes, diagnose, sum_tolerance};
+use crate::outputs::{Kind, Values, with_array};
+
+/// About how many values one thread takes at a time. Fewer are not worth waking another for.
+const VALUES_IN_TASK: usize = 1 << 17;
+
+/// A number that is computed for each row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Column {
+    Confidence,
+    /// 1 − confidence.
+    Doubt,
+    Pcs,
+    Margin,
+    Gini,
+    Entropy,
+}
+
+impl Column {
+    const ALL: [Self; 6] =
+        [Self::Confidence, Self::Doubt, Self::Pcs, Self::Margin, Self::Gini, Self::Entropy];
+}
+
+/// All that is computed for each row. A part that nobody asked for is empty.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Summary {
+    predicted: Vec<usize>,
+    columns: [Vec<f64>; 6],
+}
+
+impl Summary {
+    pub(crate) fn whole(values: &Values<'_>, kind: Kind) -> Result<Self, Error> {
+        let (rows, classes) = values.dim();
+        check_classes(classes)?;
+        let columns = Column::ALL.map(|_| vec![0.0; rows]);
+        let mut summary = Self { predicted: vec![0; rows], columns };
+        with_array!(values, array => summary.fill(array.view(), kind, Level::new()))?;
+        Ok(summary)
+    }
+
+    /// One column alone. With few classes, writing the others would take most of the time.
+    pub(crate) fn only(column: Column, values: &Values<'_>, kind: Kind) -> Result<Vec<f64>, Error> {
+        let (rows, classes) = values.dim();
+        check_classes(classes)?;
+        let mut summary = Self::default();
+        summary.columns[column as usize] = vec![0.0; rows];
+        with_array!(values, array => summary.fill(array.view(), kind, Level::new()))?;
+        Ok(std::mem::take(&mut summary.columns[column as usize]))
+    }
+
+    pub(crate) fn predicted(&self) -> &[usize] {
+        &self.predicted
+    }
+
+    pub(crate) fn column(&self, column: Column) -> &[f64] {
+        &self.columns[column as usize]
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        fn pick<T: Copy>(all: &[T], rows: &[usize]) -> Vec<T> {
+            rows.iter().map(|&row| all[row]).collect()
+        }
+        let columns = self.columns.each_ref().map(|column| pick(column, rows));
+        Self { predicted: pick(&self.predicted, rows), columns }
+    }
+
+    fn fill<T: Real>(
+        &mut self,
+        values: ArrayView2<'_, T>,
+        kind: Kind,
+        level: Level,
+    ) -> Result<(), Error> {
+        let step = VALUES_IN_TASK.div_ceil(values.ncols()).next_multiple_of(rows_in_tile(&values));
+        let mut predicted = self.predicted.chunks_mut(step);
+        let mut columns = self.columns.each_mut().map(|column| column.chunks_mut(step));
+        let tasks = values.axis_chunks_iter(Axis(0), step).map(|values| Task {
+            values,
+            kind,
+            predicted: predicted.next().unwrap_or_default(),
+            columns: columns.each_mut().map(|column| column.next().unwrap_or_default()),
+        });
+        let tasks: Vec<_> = tasks.collect();
+        let run = |(index, mut task): (usize, Task<'_, T>)| {
+            dispatch!(level, simd => task.run(simd)).err().map(|row| index * step + row)
+        };
+        let refused = match tasks.len() {
+            ..=1 => tasks.into_iter().enumerate().find_map(run),
+            _ => tasks.into_par_iter().enumerate().find_map_first(run),
+        };
+        refused.map_or(Ok(()), |row| Err(diagnose(kind, row, values.row(row))))
+    }
+}
+
+/// Some rows, and their part of the summary.
+struct Task<'a, T> {
+    values: ArrayView2<'a, T>,
+    kind: Kind,
+    predicted: &'a mut [usize],
+    columns: [&'a mut [f64]; 6],
+}
+
+impl<T: Real> Task<'_, T> {
+    /// Fails with the first invalid row.
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S) -> Result<(), usize> {
+        let (values, lanes) = (self.values, Vector::<T, S>::LEN);
+        let (step, tolerance) = (rows_in_tile(&values), sum_tolerance(values.ncols()));
+        let (mut sweeper, mut tallies) = (Sweeper::new(simd), Vec::new());
+        for (index, tile) in values.axis_chunks_iter(Axis(0), step).enumerate() {
+            tallies.clear();
+            let count = tile.nrows().div_ceil(lanes);
+            match self.kind {
+                Kind::Probabilities => {
+                    tallies.resize(count, Tally::empty::<ProbabilitySums>(simd));
+                    sweeper.sweep::<ProbabilitySums>(tile, &mut tallies);
+                }
+                Kind::Logits => {
+                    tallies.resize(count, Tally::empty::<LogitLeaders>(simd));
+                    sweeper.sweep::<LogitLeaders>(tile, &mut tallies);
+                    sweeper.sweep::<LogitSums>(tile, &mut tallies);
+                }
+            }
+            for row in (0..tile.nrows()).step_by(8) {
+                let tally = eight_of(simd, &tallies[row / lanes], row % lanes);
+                let totals = match self.kind {
+                    Kind::Probabilities => Totals::of_probabilities(tally, tolerance),
+                    Kind::Logits => Totals::of_logits(simd, tally),
+                };
+                self.write(simd, index * step + row, &totals)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes up to eight rows' results, from row `first` on.
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, simd: S, first: usize, totals: &Totals<S>) -> Result<(), usize> {
+        let refused = first + totals.is_valid.to_bitmask().trailing_ones() as usize;
+        if refused < self.values.nrows().min(first + 8) {
+            return Err(refused);
+        }
+        if let Some(places) = self.predicted.get_mut(first..) {
+            for (place, &class) in places.iter_mut().zip(totals.tally.class.as_slice()) {
+                *place = class as u32 as usize;
+            }
+        }
+        for column in Column::ALL {
+            if let Some(places @ [_, ..]) = self.columns[column as usize].get_mut(first..) {
+                store_front(totals.score(simd, column), places);
+            }
+        }
+        Ok(())
+    }
+}
