@@ -1,0 +1,254 @@
+//! Shapes in pixels, and their SVG.
+
+use std::fmt;
+
+use askama::Template;
+
+use crate::format::{printable, shortened};
+
+const CHARACTER_WIDTH: f64 = 7.2;
+
+/// About how many pixels `text` takes on a [`Canvas`].
+pub fn text_width(text: &str) -> f64 {
+    text.chars().map(|c| if c < '\u{2e80}' { 1.0 } else { 1.8 }).sum::<f64>() * CHARACTER_WIDTH
+}
+
+/// A colour by its role. Each has a light and a dark form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Colour {
+    /// One of eight colours that tell series apart; they repeat after that.
+    Series(usize),
+    /// Red: raises a score, or fails.
+    Up,
+    /// Blue: lowers a score, or passes.
+    Down,
+    /// Ordinary text.
+    Text,
+    /// Lesser text, and baselines to compare with.
+    Muted,
+    /// Grid lines.
+    Grid,
+    /// The background.
+    Surface,
+}
+
+impl fmt::Display for Colour {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = match self {
+            Self::Series(number) => return write!(f, "var(--s{})", number % 8),
+            Self::Up => "up",
+            Self::Down => "down",
+            Self::Text => "text",
+            Self::Muted => "muted",
+            Self::Grid => "grid",
+            Self::Surface => "surface",
+        };
+        write!(f, "var(--{name})")
+    }
+}
+
+/// Which part of a text lies at its position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Anchor {
+    /// Its left end.
+    Start,
+    /// Its middle.
+    Middle,
+    /// Its right end.
+    End,
+}
+
+/// A drawing surface. Positions are (x, y) in pixels from the top left; later shapes are on top.
+#[derive(Clone, Debug)]
+pub struct Canvas {
+    width: f64,
+    height: f64,
+    shapes: Vec<Shape>,
+}
+
+/// A shape just drawn on a [`Canvas`], to adjust.
+#[derive(Clone, Debug)]
+pub struct Shape {
+    geometry: Geometry,
+    colour: Colour,
+    extras: Vec<(&'static str, String)>,
+    tip: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+enum Geometry {
+    Line(Vec<(f64, f64)>),
+    Rectangle((f64, f64), (f64, f64)),
+    Dot((f64, f64), f64),
+    Text((f64, f64), String, Anchor),
+}
+
+#[derive(Template)]
+#[template(path = "canvas.svg", whitespace = "suppress", escape = "html")]
+struct Svg<'a> {
+    canvas: &'a Canvas,
+    /// For a screen reader, when the picture is part of a page that has the styles.
+    label: Option<&'a str>,
+}
+
+impl Canvas {
+    /// An empty canvas.
+    pub fn new(width: f64, height: f64) -> Self {
+        Self { width, height, shapes: Vec::new() }
+    }
+
+    /// Draws a line one pixel thick through the points.
+    pub fn line(
+        &mut self,
+        points: impl IntoIterator<Item = (f64, f64)>,
+        colour: Colour,
+    ) -> &mut Shape {
+        let points = points.into_iter().filter(|(x, y)| (x + y).is_finite()).collect();
+        self.add(Geometry::Line(points), colour)
+    }
+
+    /// Fills the rectangle between any two opposite corners.
+    pub fn rectangle(&mut self, from: (f64, f64), to: (f64, f64), colour: Colour) -> &mut Shape {
+        self.add(Geometry::Rectangle(from, to), colour)
+    }
+
+    /// Fills a circle.
+    pub fn dot(&mut self, centre: (f64, f64), radius: f64, colour: Colour) -> &mut Shape {
+        self.add(Geometry::Dot(centre, radius), colour)
+    }
+
+    /// Writes one line of text, centred vertically on its position.
+    pub fn text(
+        &mut self,
+        at: (f64, f64),
+        text: impl Into<String>,
+        anchor: Anchor,
+        colour: Colour,
+    ) -> &mut Shape {
+        self.add(Geometry::Text(at, text.into(), anchor), colour)
+    }
+
+    /// Writes a user's text, shortened to fit `room` pixels, with all of it as the tooltip.
+    pub fn label(&mut self, at: (f64, f64), text: &str, anchor: Anchor, room: f64) -> &mut Shape {
+        let length = text.chars().count() as f64 * room / text_width(text).max(1.0);
+        self.text(at, shortened(text, (length + 0.01) as usize), anchor, Colour::Text).tip(text)
+    }
+
+    /// An SVG file of its own.
+    pub fn to_svg(&self) -> String {
+        printable(&Svg { canvas: self, label: None }.to_string())
+    }
+
+    pub(crate) fn to_inline_svg(&self, label: &str) -> String {
+        Svg { canvas: self, label: Some(label) }.to_string()
+    }
+
+    fn add(&mut self, geometry: Geometry, colour: Colour) -> &mut Shape {
+        self.shapes.push_mut(Shape { geometry, colour, extras: Vec::new(), tip: None })
+    }
+}
+
+impl Shape {
+    /// Sets the text that appears under the pointer.
+    pub fn tip(&mut self, text: impl Into<String>) -> &mut Self {
+        self.tip = Some(text.into());
+        self
+    }
+
+    /// Lets the background through: 0 is invisible and 1 is solid.
+    pub fn opacity(&mut self, opacity: f64) -> &mut Self {
+        self.with("opacity", format!("{opacity:.2}"))
+    }
+
+    /// Sets a line's thickness in pixels.
+    pub fn thickness(&mut self, pixels: f64) -> &mut Self {
+        self.with("stroke-width", pixels.to_string())
+    }
+
+    /// Makes a line dashed.
+    pub fn dashed(&mut self) -> &mut Self {
+        self.with("stroke-dasharray", "5 4".into())
+    }
+
+    /// Rounds a rectangle's corners.
+    pub fn rounded(&mut self) -> &mut Self {
+        self.with("rx", "2".into())
+    }
+
+    /// Makes text bold.
+    pub fn bold(&mut self) -> &mut Self {
+        self.with("font-weight", "600".into())
+    }
+
+    /// Sets the size of text in pixels, in place of 12.5.
+    pub fn size(&mut self, pixels: f64) -> &mut Self {
+        self.with("font-size", pixels.to_string())
+    }
+
+    /// Turns text clockwise about its position.
+    pub fn turned(&mut self, degrees: f64) -> &mut Self {
+        match self.geometry {
+            Geometry::Text((x, y), ..) => {
+                self.with("transform", format!("rotate({degrees} {x:.1} {y:.1})"))
+            }
+            _ => self,
+        }
+    }
+
+    fn with(&mut self, name: &'static str, value: String) -> &mut Self {
+        self.extras.retain(|&(own, _)| own != name);
+        self.extras.push((name, value));
+        self
+    }
+
+    fn element(&self) -> &'static str {
+        match self.geometry {
+            Geometry::Line(_) => "polyline",
+            Geometry::Rectangle(..) => "rect",
+            Geometry::Dot(..) => "circle",
+            Geometry::Text(..) => "text",
+        }
+    }
+
+    fn text(&self) -> &str {
+        if let Geometry::Text(_, text, _) = &self.geometry { text } else { "" }
+    }
+
+    fn attributes(&self) -> Vec<(&'static str, String)> {
+        let pixels = |(name, value): (&'static str, f64)| (name, format!("{value:.1}"));
+        let mut attributes = match self.geometry {
+            Geometry::Line(ref points) => {
+                let mut points: Vec<_> =
+                    points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
+                points.dedup();
+                vec![("points", points.join(" "))]
+            }
+            Geometry::Rectangle((x0, y0), (x1, y1)) => {
+                let (width, height) = ((x1 - x0).abs(), (y1 - y0).abs());
+                [("x", x0.min(x1)), ("y", y0.min(y1)), ("width", width), ("height", height)]
+                    .map(pixels)
+                    .into()
+            }
+            Geometry::Dot((x, y), radius) => {
+                [("cx", x), ("cy", y), ("r", radius)].map(pixels).into()
+            }
+            Geometry::Text((x, y), _, anchor) => {
+                let anchor = match anchor {
+                    Anchor::Start => "start",
+                    Anchor::Middle => "middle",
+                    Anchor::End => "end",
+                };
+                vec![
+                    pixels(("x", x)),
+                    pixels(("y", y)),
+                    ("dy", ".35em".into()),
+                    ("text-anchor", anchor.into()),
+                ]
+            }
+        };
+        let paint = if matches!(self.geometry, Geometry::Line(_)) { "stroke" } else { "fill" };
+        attributes.push(("style", format!("{paint}:{}", self.colour)));
+        attributes.extend(self.extras.iter().cloned());
+        attributes
+    }
+}
