@@ -1,21 +1,31 @@
 //! The fitted model that all of this crate's learners share.
 
 use std::any::Any;
+use std::sync::{Arc, OnceLock};
 
-use faultrank_core::{Columns, Error, Features, Ranker, Scale};
+use faultrank_core::{Columns, Error, Features, MatrixView, Ranker, Scale};
 use serde::{Deserialize, Serialize};
 
 use crate::Tree;
+use crate::scoring::Scorer;
 
 /// A fitted ranker: score = base + linear terms + one leaf of each tree.
 ///
 /// Boosting and forests have only trees, the logistic ranker has only terms, and a staged ranker
 /// has both. So there is one way to score, save and explain them all.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Parts")]
 pub struct Model {
     #[serde(flatten)]
     parts: Parts,
+    #[serde(skip)]
+    scorer: OnceLock<Arc<Scorer>>,
+}
+
+impl PartialEq for Model {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts == other.parts
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,6 +120,12 @@ pub enum ModelError {
     NotFinite { what: &'static str },
 }
 
+impl From<ModelError> for Error {
+    fn from(error: ModelError) -> Self {
+        Self::custom(error)
+    }
+}
+
 impl TryFrom<Parts> for Model {
     type Error = ModelError;
 
@@ -127,7 +143,7 @@ impl TryFrom<Parts> for Model {
         {
             return Err(ModelError::NotFinite { what: "linear part" });
         }
-        Ok(Self { parts })
+        Ok(Self { parts, scorer: OnceLock::new() })
     }
 }
 
@@ -199,16 +215,31 @@ impl Model {
     /// If the number of values differs.
     pub fn score_row(&self, row: &[f64]) -> Result<f64, Error> {
         Error::check_length("values in the row", self.columns().len(), row.len())?;
-        let linear = self.terms().iter().map(|term| term.contribution(row[term.column]));
-        let leaves = self.trees().iter().map(|tree| tree.leaf(|column| row[column]).1);
-        Ok(linear.chain(leaves).fold(self.base(), |score, part| score + part))
+        Ok(self.sum_parts(|column| row[column]))
+    }
+
+    fn sum_parts(&self, value_of: impl Fn(usize) -> f64) -> f64 {
+        let linear = self.terms().iter().map(|term| term.contribution(value_of(term.column)));
+        let leaves = self.trees().iter().map(|tree| tree.leaf(&value_of).1);
+        linear.chain(leaves).fold(self.base(), |score, part| score + part)
     }
 }
 
 impl Ranker for Model {
     fn score(&self, features: &Features<'_>) -> Result<Vec<f64>, Error> {
-        let features = features.align(self.columns())?;
-        (0..features.rows()).map(|row| self.score_row(&features.row(row))).collect()
+        /// Fewer rows are quicker one at a time than as a mostly empty tile.
+        const FEW_ROWS: usize = 12;
+        let places = self.columns().locate_in(features.columns())?;
+        let values = features.values();
+        if features.rows() < FEW_ROWS {
+            let score = |row| self.sum_parts(|column| values.get(row, places[column]));
+            return Ok((0..features.rows()).map(score).collect());
+        }
+        let scorer = self.scorer.get_or_init(|| Arc::new(Scorer::new(self.trees())));
+        Ok(match values {
+            MatrixView::F32(values) => scorer.score(self, values, &places),
+            MatrixView::F64(values) => scorer.score(self, values, &places),
+        })
     }
 
     fn scale(&self) -> Scale {

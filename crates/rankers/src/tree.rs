@@ -7,9 +7,6 @@ use crate::ModelError;
 /// The most splits between a tree's root and a leaf. It makes recursion over a tree safe.
 pub const MAX_DEPTH: usize = 512;
 
-/// LightGBM's idea of zero, which is a single-precision constant.
-const NEAR_ZERO: f64 = 1e-35_f32 as f64;
-
 /// Which values go left at a split.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -20,6 +17,14 @@ pub enum Rule {
     NonZeroAtMost(f64),
     /// Those whose whole part is one of these category codes, which ascend.
     OneOf(Box<[u32]>),
+}
+
+impl Rule {
+    #[inline(always)]
+    pub(crate) fn is_zero_or_nan(value: f64) -> bool {
+        // LightGBM's idea of zero, which is a single-precision constant.
+        value.is_nan() | (value.abs() <= f64::from(1e-35_f32))
+    }
 }
 
 /// A question about one column.
@@ -45,7 +50,7 @@ impl Split {
             return self.missing_left;
         }
         match &self.rule {
-            Rule::NonZeroAtMost(_) if value.abs() <= NEAR_ZERO => self.missing_left,
+            Rule::NonZeroAtMost(_) if Rule::is_zero_or_nan(value) => self.missing_left,
             Rule::AtMost(threshold) | Rule::NonZeroAtMost(threshold) => value <= *threshold,
             Rule::OneOf(codes) => {
                 u32::try_from(value as i64).is_ok_and(|code| codes.binary_search(&code).is_ok())

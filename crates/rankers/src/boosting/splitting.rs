@@ -1,0 +1,185 @@
+//! Finds the best cut in a histogram.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16, i64x8};
+
+use super::Boosting;
+use super::histogram::{Histogram, LANES};
+use super::sums::{Sums, Units};
+use crate::binning::{Cut, MISSING};
+
+/// The regularised loss of one round, in that round's [`Units`].
+#[derive(Clone, Copy)]
+pub(super) struct Criterion {
+    units: Units,
+    l1: f64,
+    l2: f64,
+    min_gain: f64,
+    min_hessian: f64,
+    min_rows: usize,
+}
+
+/// What the search needs to know of one leaf.
+#[derive(Clone, Copy)]
+pub(super) struct Search {
+    total: Sums,
+    l1: f32,
+    l2: f32,
+    /// The least Hessian that each side needs.
+    min_hessian: i32,
+    /// The merit that the two sides must exceed together.
+    to_beat: f32,
+}
+
+/// The best cut in a block.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Found {
+    pub(super) lane: usize,
+    pub(super) cut: Cut,
+    /// The sum of both sides' gradient² / Hessian, regularised.
+    pub(super) merit: f32,
+}
+
+impl Criterion {
+    pub(super) fn new(settings: &Boosting, min_rows: usize, units: Units) -> Self {
+        Self {
+            units,
+            l1: settings.l1 / units.gradient,
+            l2: settings.l2 / units.hessian,
+            min_gain: settings.min_gain * units.hessian / units.gradient.powi(2),
+            min_hessian: settings.min_hessian_in_leaf / units.hessian,
+            min_rows,
+        }
+    }
+
+    /// The gradient after L1 and the Hessian after L2.
+    fn regularised(&self, sums: Sums) -> (f64, f64) {
+        let gradient = f64::from(sums.gradient());
+        let shrunk = (gradient.abs() - self.l1).max(0.0).copysign(gradient);
+        (shrunk, (f64::from(sums.hessian()) + self.l2).max(1.0))
+    }
+
+    fn merit(&self, sums: Sums) -> f64 {
+        let (gradient, hessian) = self.regularised(sums);
+        gradient * gradient / hessian
+    }
+
+    /// The Newton step for a leaf.
+    pub(super) fn step(&self, sums: Sums) -> f64 {
+        let (gradient, hessian) = self.regularised(sums);
+        -gradient * self.units.gradient / (hessian * self.units.hessian)
+    }
+
+    /// The gain, as LightGBM reports it, of a cut with this merit.
+    pub(super) fn gain(&self, total: Sums, merit: f32) -> f64 {
+        (f64::from(merit) - self.merit(total)) * self.units.gradient.powi(2) / self.units.hessian
+    }
+
+    /// How to search a leaf, or `None` if it is too small to split.
+    pub(super) fn search(&self, total: Sums, rows: usize) -> Option<Search> {
+        let hessian = f64::from(total.hessian());
+        // Like LightGBM, judge a side's rows by its share of the Hessian, and so keep no counts.
+        let for_rows = (self.min_rows as f64 - 0.5) * hessian / rows as f64;
+        let min_hessian = self.min_hessian.max(for_rows).max(1.0).ceil();
+        let splittable = rows / 2 >= self.min_rows.max(1) && hessian >= 2.0 * min_hessian;
+        // The margin keeps single-precision noise from passing as gain.
+        let to_beat = (self.merit(total) * (1.0 + 1e-6) + self.min_gain) as f32;
+        let (l1, l2) = (self.l1 as f32, self.l2 as f32);
+        splittable.then_some(Search { total, l1, l2, min_hessian: min_hessian as i32, to_beat })
+    }
+}
+
+impl Search {
+    /// The best cut. Ties go to the first lane, missing values on the left, and the highest bin.
+    #[inline(always)]
+    pub(super) fn best<S: Simd>(
+        &self,
+        simd: S,
+        histogram: &Histogram,
+        height: usize,
+    ) -> Option<Found> {
+        let missing = &histogram.0[usize::from(MISSING)];
+        let values = &histogram.0[1..height];
+        let with_missing = self.sweep(simd, values, missing, true);
+        if *missing == [0; LANES] {
+            return with_missing;
+        }
+        let without = self.sweep(simd, values, &[0; LANES], false);
+        let ahead = |found: &Found| (found.merit, std::cmp::Reverse(found.lane));
+        match (with_missing, without) {
+            (Some(first), Some(second)) if ahead(&second) > ahead(&first) => Some(second),
+            (first, second) => first.or(second),
+        }
+    }
+
+    #[inline(always)]
+    fn sweep<S: Simd>(
+        &self,
+        simd: S,
+        bins: &[[i64; LANES]],
+        start: &[i64; LANES],
+        missing_left: bool,
+    ) -> Option<Found> {
+        let (merits, last_bins) = if self.l1 > 0.0 {
+            self.sweep_lanes::<S, true>(simd, bins, start)
+        } else {
+            self.sweep_lanes::<S, false>(simd, bins, start)
+        };
+        let merit = merits.reduce_max();
+        let lane = merits.as_slice().iter().position(|&own| own == merit)?;
+        let cut = Cut { bin: last_bins[lane] as u8, missing_left };
+        (merit > self.to_beat).then_some(Found { lane, cut, merit })
+    }
+
+    /// Each lane's best merit and its bin, moving one bin after another to the left side.
+    #[inline(always)]
+    fn sweep_lanes<S: Simd, const L1: bool>(
+        &self,
+        simd: S,
+        bins: &[[i64; LANES]],
+        start: &[i64; LANES],
+    ) -> (f32x16<S>, i32x16<S>) {
+        let (mut gradient, mut hessian) = unpack(simd, start);
+        let total_gradient = i32x16::splat(simd, self.total.gradient());
+        let total_hessian = i32x16::splat(simd, self.total.hessian());
+        let mut best = f32x16::splat(simd, 0.0);
+        let (mut bin, mut best_bin) = (i32x16::splat(simd, 0), i32x16::splat(simd, 0));
+        for sums in bins {
+            let (more_gradient, more_hessian) = unpack(simd, sums);
+            gradient += more_gradient;
+            hessian += more_hessian;
+            bin += 1;
+            let right_hessian = total_hessian - hessian;
+            let (left_squared, left) = self.side::<S, L1>(gradient, hessian);
+            let (right_squared, right) =
+                self.side::<S, L1>(total_gradient - gradient, right_hessian);
+            let allowed = hessian.min(right_hessian).simd_ge(self.min_hessian);
+            let merit = (left_squared * right + right_squared * left) / (left * right);
+            let merit = allowed.select(merit, f32x16::splat(simd, 0.0));
+            best_bin = merit.simd_ge(best).select(bin, best_bin);
+            best = best.max(merit);
+        }
+        (best, best_bin)
+    }
+
+    /// One side's squared gradient and its Hessian, both regularised.
+    #[inline(always)]
+    fn side<S: Simd, const L1: bool>(
+        &self,
+        gradient: i32x16<S>,
+        hessian: i32x16<S>,
+    ) -> (f32x16<S>, f32x16<S>) {
+        let gradient: f32x16<S> = gradient.to_float();
+        let gradient = if L1 { (gradient.abs() - self.l1).max(0.0) } else { gradient };
+        (gradient * gradient, hessian.to_float::<f32x16<S>>() + self.l2)
+    }
+}
+
+/// The gradients and Hessians of one bin.
+#[inline(always)]
+fn unpack<S: Simd>(simd: S, sums: &[i64; LANES]) -> (i32x16<S>, i32x16<S>) {
+    let first: i32x16<S> = i64x8::from_slice(simd, &sums[..8]).bitcast();
+    let (even, odd) =
+        first.deinterleave(i64x8::from_slice(simd, &sums[8..]).bitcast::<i32x16<S>>());
+    if cfg!(target_endian = "little") { (odd, even) } else { (even, odd) }
+}

@@ -1,0 +1,149 @@
+//! Where boosting's precision is decided.
+//!
+//! Each round's gradients and Hessians are rounded to whole units, as small as lets their totals
+//! fit 31 bits. A pair then shares one integer, so a histogram update is a single addition, and
+//! sums are exact: siblings subtract without drift, and thread count cannot change a result.
+
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Sub};
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+/// Rows in one task of a pass over all rows. It is fixed so that float totals are too.
+pub(super) const CHUNK: usize = 1 << 14;
+
+/// The first two derivatives of one row's loss with respect to its score.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Derivatives {
+    pub(super) gradient: f32,
+    pub(super) hessian: f32,
+}
+
+/// A gradient in the high half and a Hessian in the low half, in [`Units`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Sums(pub(super) i64);
+
+impl Sums {
+    #[inline(always)]
+    pub(super) fn new(gradient: i32, hessian: i32) -> Self {
+        Self((i64::from(gradient) << 32) | i64::from(hessian))
+    }
+
+    pub(super) fn gradient(self) -> i32 {
+        (self.0 >> 32) as i32
+    }
+
+    pub(super) fn hessian(self) -> i32 {
+        self.0 as i32
+    }
+}
+
+impl Add for Sums {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
+impl AddAssign for Sums {
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
+
+impl Sub for Sums {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 - other.0)
+    }
+}
+
+impl Sum for Sums {
+    fn sum<I: Iterator<Item = Self>>(items: I) -> Self {
+        items.fold(Self::default(), Self::add)
+    }
+}
+
+/// What 1 stands for in each half of [`Sums`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Units {
+    pub(super) gradient: f64,
+    pub(super) hessian: f64,
+}
+
+/// Rounds each row's derivatives into `sums`.
+pub(super) fn quantise(derivatives: &[Derivatives], sums: &mut [Sums]) -> Units {
+    let level = Level::new();
+    let chunks = derivatives.par_chunks(CHUNK);
+    let totals: Vec<[f64; 2]> =
+        chunks.map(|chunk| dispatch!(level, _ => magnitudes(chunk))).collect();
+    // Rounding adds at most one unit a row.
+    let budget = 0.99 * (f64::from(i32::MAX) - derivatives.len() as f64);
+    let unit =
+        |half: usize| (totals.iter().map(|total| total[half]).sum::<f64>() / budget).max(1e-100);
+    let units = Units { gradient: unit(0), hessian: unit(1) };
+    let chunks = sums.par_chunks_mut(CHUNK).zip(derivatives.par_chunks(CHUNK));
+    chunks.for_each(|(sums, derivatives)| dispatch!(level, _ => round(derivatives, units, sums)));
+    units
+}
+
+#[inline(always)]
+fn magnitudes(derivatives: &[Derivatives]) -> [f64; 2] {
+    let mut lanes = [[0.0; 2]; 8];
+    let (groups, rest) = derivatives.as_chunks::<8>();
+    let mut add = |rows: &[Derivatives]| {
+        for (lane, row) in lanes.iter_mut().zip(rows) {
+            lane[0] += f64::from(row.gradient.abs());
+            lane[1] += f64::from(row.hessian.abs());
+        }
+    };
+    for group in groups {
+        add(group);
+    }
+    add(rest);
+    [0, 1].map(|half| lanes.iter().map(|lane| lane[half]).sum())
+}
+
+#[inline(always)]
+fn round(derivatives: &[Derivatives], units: Units, sums: &mut [Sums]) {
+    // Adding 1.5 × 2⁵² leaves the nearest integer in the low bits. Unlike `as`, this vectorises.
+    let nearest = |value: f64| (value + 6_755_399_441_055_744.0).to_bits() as i32;
+    let (per_gradient, per_hessian) = (units.gradient.recip(), units.hessian.recip());
+    for (sums, row) in sums.iter_mut().zip(derivatives) {
+        let hessian =
+            nearest(f64::from(row.hessian) * per_hessian).max(i32::from(row.hessian > 0.0));
+        *sums = Sums::new(nearest(f64::from(row.gradient) * per_gradient), hessian);
+    }
+}
+
+/// eˣ to single precision, for x clamped to ±40. Unlike the system's, it vectorises, and gives the
+/// same bits everywhere.
+#[inline(always)]
+pub(super) fn exp(x: f32) -> f32 {
+    const ROUNDER: f32 = 12_582_912.0;
+    const LN_2: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
+    let x = x.clamp(-40.0, 40.0);
+    let shifted = x * std::f32::consts::LOG2_E + ROUNDER;
+    let doublings = shifted - ROUNDER;
+    let rest = x - doublings * LN_2[0] - doublings * LN_2[1];
+    let mut series = 1.0 / 720.0;
+    for factorial in [120.0, 24.0, 6.0, 2.0, 1.0, 1.0] {
+        series = series * rest + 1.0 / factorial;
+    }
+    f32::from_bits(series.to_bits().wrapping_add(shifted.to_bits() << 23))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exp_matches_the_standard_library() {
+        for x in (-4000..=4000).map(|step| step as f32 / 100.0) {
+            assert!((f64::from(exp(x)) / f64::from(x).exp() - 1.0).abs() < 4e-7, "at {x}");
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! A tree while it grows.
+
+use faultrank_core::Error;
+
+use crate::binning::{BinnedColumn, Cut};
+use crate::{Node, NodeStats, Tree};
+
+/// Nodes in the order they were made. Each starts as a leaf.
+#[derive(Default)]
+pub(crate) struct Sapling {
+    nodes: Vec<Node>,
+    stats: Vec<NodeStats>,
+}
+
+impl Sapling {
+    /// Adds a leaf, and returns its position.
+    pub(crate) fn leaf(&mut self, value: f64, rows: usize) -> usize {
+        self.nodes.push(Node::Leaf(value));
+        self.stats.push(NodeStats { cover: rows as f64, gain: 0.0 });
+        self.nodes.len() - 1
+    }
+
+    /// Makes a leaf the parent of two others.
+    pub(crate) fn split(
+        &mut self,
+        node: usize,
+        column: &BinnedColumn,
+        cut: Cut,
+        gain: f64,
+        children: [usize; 2],
+    ) {
+        self.nodes[node] = Node::Split(column.split(cut, children[0], children[1]));
+        self.stats[node].gain = gain;
+    }
+
+    pub(crate) fn finish(self) -> Result<Tree, Error> {
+        Ok(Tree::new(self.nodes, self.stats)?)
+    }
+}
