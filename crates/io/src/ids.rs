@@ -78,16 +78,28 @@ impl Ids {
         self.check_distinct()?;
         other.check_distinct()?;
         let rows: HashMap<&String, usize> = others.iter().zip(0..).collect();
-        let locate = |(row, name): (usize, &String)| {
-            rows.get(name).copied().ok_or_else(|| {
-                let (name, file) = (quoted(name), other.path.display());
-                let example = others.first().map_or_else(|| "none".into(), |id| quoted(id));
-                let message =
-                    format!("the id {name} is not in {file}, whose first id is {example}");
-                self.place(row).invalid(message)
-            })
+        let locate =
+            |row: usize| rows.get(&names[row]).copied().ok_or_else(|| self.absent_from(row, other));
+        (0..self.rows).map(locate).collect()
+    }
+
+    /// Takes the ids of a file with the same rows in the same order, if these have none.
+    pub(crate) fn adopt(&mut self, other: &Self) -> Result<(), Error> {
+        if self.names.is_none() && other.names.is_some() {
+            other.check_distinct()?;
+            self.clone_from(other);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn absent_from(&self, row: usize, other: &Self) -> Error {
+        let hint = match other.names() {
+            Some([first, ..]) => format!("whose first id is {}", quoted(first)),
+            Some([]) => "which has no rows".to_owned(),
+            None => format!("whose {} rows have no ids but their numbers from 0", other.rows),
         };
-        names.iter().enumerate().map(locate).collect()
+        let (id, file) = (quoted(&self.get(row)), other.path.display());
+        self.place(row).invalid(format!("the id {id} is not in {file}, {hint}"))
     }
 
     pub(crate) fn check_distinct(&self) -> Result<(), Error> {

@@ -4,16 +4,19 @@
 //! | --- | --- |
 //! | Read a table of text and numbers | [`Table`] |
 //! | Read a matrix with row ids from a table, `.npy` or `.npz` | [`Sheet`] |
+//! | Read and join a classifier's outputs, labels and features | [`ClassifierFiles`] |
 //! | Read text that may be gzipped or in UTF-16 | [`read_text`], [`open_text`] |
 //! | Write CSV or JSON | [`Records`], [`CsvWriter`] |
 //! | Write any file whole or not at all | [`write_whole`], [`write_text`], [`write_npy`] |
 //!
 //! Every reader takes the path `-` for standard input.
 
+mod classifier;
 mod error;
 mod formula;
 pub mod history;
 mod ids;
+mod listing;
 mod npy;
 mod records;
 mod sheet;
@@ -22,8 +25,10 @@ pub mod suite;
 mod table;
 mod write;
 
+pub use classifier::{ClassifierData, ClassifierFiles, OutputKind};
 pub use error::{Error, Place};
 pub use ids::Ids;
+pub use listing::{read_groups, read_targets};
 pub use npy::write_npy;
 pub use records::{CsvWriter, Records, Value};
 pub use sheet::Sheet;

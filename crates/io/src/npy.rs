@@ -134,6 +134,25 @@ impl Array {
         Ok(Self { shape, is_fortran, values: values.map_err(cut_off)? })
     }
 
+    /// The text of each value of an array with one for each item, or why it is not such an array.
+    pub(crate) fn into_texts(self) -> Result<Vec<String>, String> {
+        if self.shape.is_empty() || self.shape[1..].iter().any(|&length| length != 1) {
+            return Err(format!(
+                "its shape is {:?}; expected one value for each item (for one-hot rows, save \
+                 their `argmax(1)`)",
+                self.shape
+            ));
+        }
+        Ok(match self.values {
+            Values::F32(values) => {
+                values.iter().map(|&value| f64::from(value).to_string()).collect()
+            }
+            Values::F64(values) => values.iter().map(f64::to_string).collect(),
+            Values::Integer(values) => values.iter().map(i64::to_string).collect(),
+            Values::Text(texts) => texts,
+        })
+    }
+
     /// The array as rows and columns, or why it is not.
     pub(crate) fn into_matrix(self) -> Result<Matrix<'static>, String> {
         // Pooled embeddings often come as (n, 2048, 1, 1).

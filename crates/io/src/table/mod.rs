@@ -156,7 +156,7 @@ impl<'a> Column<'a> {
     /// # Errors
     /// If it is something else, infinite, or ambiguous.
     pub fn optional_number(self, row: usize) -> Result<Option<f64>, Error> {
-        match number::number(self.text(row), self.table.layout.marks[self.position]) {
+        match number::number(self.text(row), self.mark()) {
             Ok(value) if value.is_infinite() => Err(self.unexpected(row, "a finite number")),
             Ok(value) => Ok(Some(value).filter(|value| !value.is_nan())),
             Err(expected) => Err(self.unexpected(row, expected)),
@@ -185,7 +185,7 @@ impl<'a> Column<'a> {
     /// # Errors
     /// If it is missing, has a fraction, or does not fit.
     pub fn integer(self, row: usize) -> Result<i64, Error> {
-        number::integer(self.text(row), self.table.layout.marks[self.position])
+        number::integer(self.text(row), self.mark())
             .map_err(|expected| self.unexpected(row, expected))
     }
 
@@ -200,6 +200,10 @@ impl<'a> Column<'a> {
             let words: Vec<_> = words.iter().map(|&(word, _)| word).collect();
             self.unexpected(row, format!("one of {}", crate::error::listed(&words)))
         })
+    }
+
+    pub(crate) fn mark(self) -> number::Mark {
+        self.table.layout.marks[self.position]
     }
 
     /// The file, line and column of a cell.

@@ -1,6 +1,7 @@
 //! Tests of the shared readers and writers.
 
 mod arrays;
+mod classifiers;
 mod sheets;
 mod tables;
 mod writing;

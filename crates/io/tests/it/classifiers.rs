@@ -1,0 +1,100 @@
+use faultrank_io::{
+    ClassifierData, ClassifierFiles, Error, OutputKind, Sheet, read_groups, read_targets,
+};
+
+use crate::{assert_refused, file};
+
+const NAMED: &str = "clip,cat,dög\na,0.9,0.1\nb,0.2,0.8\nc,0.6,0.4\n";
+const BARE: &str = "0.9,0.1\n0.2,0.8\n0.6,0.4\n";
+
+fn labelled(outputs: &str, labels: &str) -> Result<ClassifierData, Error> {
+    let (outputs, labels) = (file(outputs), file(labels));
+    let mut files = ClassifierFiles::new(outputs.path(), OutputKind::Probabilities);
+    files.labels = Some(labels.path().into());
+    files.read()
+}
+
+#[test]
+fn labels_come_as_names_or_indices_by_id_or_by_position() {
+    let cases = [
+        (NAMED, "anything,label\nc,DÖG\na,cat\n"),
+        (NAMED, "id,truth\nc,1.0\nb,-1\na,0\n"),
+        (NAMED, "label,clip\ndög,c\n,b\ncat,a\n"),
+        (NAMED, ",clip,label\n0,c,1\n1,b,NA\n2,a,0\n"),
+        (NAMED, "c,1\na,0\n"),
+        (NAMED, "label\n0\n-1\n1\n"),
+        (BARE, "id,label\n2,1\n0,0\n"),
+        (BARE, ",label\n2,True\n0,False\n"),
+        (BARE, "id,label\n1,0\n2,\n3,1\n"),
+        (BARE, "0\n-1\n1\n"),
+        ("id,1,2\na,0.9,0.1\nb,0.2,0.8\nc,0.6,0.4\n", "id,label\na,1\nc,2.0\n"),
+    ];
+    for (outputs, labels) in cases {
+        let data = labelled(outputs, labels).expect(labels);
+        assert_eq!(data.labels, [Some(0), None, Some(1)], "{labels}");
+    }
+}
+
+#[test]
+fn labels_may_be_an_array_of_names() {
+    let outputs = file(NAMED);
+    let mut files = ClassifierFiles::new(outputs.path(), OutputKind::Probabilities);
+    files.labels = Some("tests/it/arrays/kinds.npz:names".into());
+    assert_eq!(files.read().unwrap().labels, [Some(0), Some(1), Some(0)]);
+    files.labels = Some("tests/it/arrays/kinds.npz:uint16".into());
+    assert_refused(files.read(), "one-hot");
+}
+
+#[test]
+fn doubtful_labels_are_refused_with_their_cause() {
+    assert_refused(labelled(BARE, "label\n1\n2\n1\n"), "line 3, column `label`: found `2`");
+    assert_refused(labelled(BARE, "label\n1\n2\n1\n"), "count from 1");
+    assert_refused(labelled(BARE, "id,label\n0,cat\n"), "to use names");
+    assert_refused(labelled(BARE, "id,label\n0,1\n3,1\n"), "the id `3` is not in");
+    assert_refused(labelled(BARE, "label\n0\n1\n"), "it has 2 rows");
+    assert_refused(labelled(NAMED, "id,label\na,cow\n"), "one of the classes `cat`, `dög`");
+    assert_refused(labelled(NAMED, "id,label\na,cat\nz,cat\n"), "line 3: the id `z` is not in");
+    assert_refused(labelled(NAMED, "id,label\na,cat\na,dög\n"), "no earlier row");
+    assert_refused(labelled(NAMED, "a,cat\nb,cat\n"), "add a header");
+}
+
+#[test]
+fn an_input_without_a_group_is_alone() {
+    let data = labelled(NAMED, "id,label,group\nc,,g\na,cat,g\n").unwrap();
+    assert_eq!(data.groups.unwrap().of_rows(), [0, 1, 0]);
+}
+
+#[test]
+fn features_are_joined_by_id_and_lend_their_ids() {
+    let read = |outputs, features| {
+        let (outputs, features) = (file(outputs), file(features));
+        let mut files = ClassifierFiles::new(outputs.path(), OutputKind::Probabilities);
+        files.features = Some(features.path().into());
+        let data = files.read().unwrap();
+        (data.ids.get(0).into_owned(), data.features.unwrap().column(0))
+    };
+    assert_eq!(read(NAMED, "id,x\nz,0\nc,3\nb,2\na,1\n"), ("a".into(), vec![1.0, 2.0, 3.0]));
+    assert_eq!(read(BARE, "id,x\nc,3\nb,2\na,1\n"), ("c".into(), vec![3.0, 2.0, 1.0]));
+}
+
+#[test]
+fn outputs_are_taken_as_the_kind_that_was_named() {
+    let read = |content, kind| ClassifierFiles::new(file(content).path(), kind).read();
+    let confidence = |content, kind| read(content, kind).unwrap().probabilities.confidence()[0];
+    assert_eq!(confidence("p\n0.25\n", OutputKind::Sigmoid), 0.75);
+    assert_eq!(confidence("z\n0\n", OutputKind::Logits), 0.5);
+    assert_eq!(confidence("a,b\n7,7\n", OutputKind::Logits), 0.5);
+    assert_refused(read("p\n0.25\n", OutputKind::Probabilities), "sigmoid");
+    assert_refused(read("a,b\n\n0.5,0.5\n2,-1\n", OutputKind::Probabilities), "line 4, column");
+    assert_refused(read(BARE, OutputKind::Sigmoid), "2 columns");
+}
+
+#[test]
+fn one_file_can_hold_both_targets_and_groups() {
+    let ids = Sheet::read(file(NAMED), "features").unwrap().ids;
+    let both = file("id;target;group\nc;0,5;x\nb;1;y\na;2;x\nz;9;x\n");
+    assert_eq!(read_targets(&both, &ids).unwrap(), [2.0, 1.0, 0.5]);
+    assert_eq!(read_groups(&both, &ids).unwrap().of_rows(), [0, 1, 0]);
+    assert_refused(read_targets(file("id,y\na,1\nb,0\n"), &ids), "the id `c` is not in");
+    assert_refused(read_targets(file("y\n1\nNaN\n0\n"), &ids), "line 3");
+}
