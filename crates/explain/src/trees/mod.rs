@@ -5,6 +5,7 @@ mod break_down;
 mod interventional;
 mod path_dependent;
 mod quadrature;
+mod vector;
 
 use std::ops::Range;
 

@@ -16,6 +16,7 @@ use faultrank_rankers::{Model, Node, Tree};
 use fearless_simd::{Level, dispatch};
 
 use super::quadrature::gauss_legendre;
+use super::vector::Vector;
 use super::{ByColumn, Edge, LANES, Lanes, height, linear_part, tour};
 use crate::explainer::Shares;
 
@@ -87,17 +88,20 @@ fn mean_leaf(tree: &Tree, edges: &[Edge<'_>]) -> f64 {
     edges.iter().map(weighted).sum()
 }
 
-/// What an edge does at one point t. It replaces its column's fⱼ, which an earlier edge on that
-/// column may have set, so both numbers are relative to that one.
+/// What an edge does at one point t, as it takes its column's oⱼ from o to o′.
 ///
-/// A row *follows* the edge (oⱼ stays 1), *leaves* the path here (oⱼ turns 0), or had left already.
-/// In the last case the ratio is the edge's share, and the weight is 0.
+/// An earlier edge may have asked about the column too, so both effects are relative to that one.
+/// They are linear in o and o′, which spares branches:
+///
+/// ```text
+/// new fⱼ / old fⱼ                                   = share + ratio × (o′ − share × o)
+/// quadrature weight × change in (oⱼ − zⱼ) / fⱼ(t)   = before × o + after × o′
+/// ```
 #[derive(Clone, Copy)]
 struct Factor {
-    /// The new fⱼ over the old, for a row that follows and for one that leaves.
-    ratios: [f64; 2],
-    /// The change in (oⱼ − zⱼ) / fⱼ times the quadrature weight, likewise.
-    weights: [f64; 2],
+    ratio: f64,
+    before: f64,
+    after: f64,
 }
 
 fn fill_factors(edges: &[Edge<'_>], rule: &[(f64, f64)], factors: &mut Vec<Factor>) {
@@ -107,11 +111,13 @@ fn fill_factors(edges: &[Edge<'_>], rule: &[(f64, f64)], factors: &mut Vec<Facto
         let (old, new) = (shares[edge.earlier], shares[edge.earlier] * edge.share);
         shares[edge.depth] = new;
         factors.extend(rule.iter().map(|&(t, weight)| {
-            let (over_old, follows) = (1.0 / (t + old * (1.0 - t)), t + new * (1.0 - t));
-            let slopes = [(1.0 - new) / follows, -1.0 / (1.0 - t)];
+            let (f_old, f_new, rest) = (t + old * (1.0 - t), t + new * (1.0 - t), 1.0 - t);
+            // One division serves all three.
+            let over_all = 1.0 / (f_old * f_new * rest);
             Factor {
-                ratios: [follows * over_old, new * (1.0 - t) * over_old],
-                weights: slopes.map(|slope| weight * (slope - (1.0 - old) * over_old)),
+                ratio: t * over_all * f_new * rest,
+                before: -weight * over_all * f_new,
+                after: weight * over_all * f_old,
             }
         }));
     }
@@ -124,21 +130,21 @@ struct Stack {
     /// The edge that leads to each depth.
     path: Vec<usize>,
     /// oⱼ for that edge's column.
-    follows: Vec<Lanes>,
+    meets: Vec<Vector>,
     /// ∏ fⱼ at each point.
-    products: Vec<Lanes>,
+    products: Vec<Vector>,
     /// Σ v ∏ fⱼ over the leaves seen so far below, at each point.
-    sums: Vec<Lanes>,
+    sums: Vec<Vector>,
 }
 
 impl Stack {
     fn prepare(&mut self, height: usize, points: usize) {
         self.points = points;
         self.path.resize(height + 1, 0);
-        self.follows.resize(height + 1, [1.0; LANES]);
-        self.products.resize((height + 1) * points, [1.0; LANES]);
-        self.products[..points].fill([1.0; LANES]);
-        self.sums.resize((height + 1) * points, [0.0; LANES]);
+        self.meets.resize(height + 1, Vector::ONE);
+        self.products.resize((height + 1) * points, Vector::ONE);
+        self.products[..points].fill(Vector::ONE);
+        self.sums.resize((height + 1) * points, Vector::ZERO);
     }
 
     #[inline(always)]
@@ -155,12 +161,15 @@ impl Stack {
                 self.path[edge.depth] = at;
                 let values = &rows.blocks(edge.split.column)[block];
                 self.descend(edge, &factors[at * points..][..points], values);
-                let Some(value) = edge.leaf else { continue };
+                if edge.leaf.is_none() {
+                    continue;
+                }
                 // Climb to where the tour goes on.
                 for depth in (edges.get(at + 1).map_or(1, |next| next.depth)..=edge.depth).rev() {
                     let (at, edge) = (self.path[depth], &edges[self.path[depth]]);
+                    let credit = self.climb(edge, &factors[at * points..][..points]);
                     let amounts = &mut amounts.blocks_mut(edge.split.column)[block];
-                    self.climb(edge, &factors[at * points..][..points], value, amounts);
+                    *amounts = (Vector(*amounts) + credit).0;
                 }
             }
         }
@@ -168,55 +177,31 @@ impl Stack {
 
     #[inline(always)]
     fn descend(&mut self, edge: &Edge<'_>, factors: &[Factor], values: &Lanes) {
-        let (before, taken) = (self.follows[edge.earlier], edge.takes(values));
-        let follows = lanes(|lane| if taken[lane] { before[lane] } else { 0.0 });
-        self.follows[edge.depth] = follows;
+        let (before, taken) = (self.meets[edge.earlier], edge.takes(values));
+        let after = Vector::new(|lane| if taken[lane] { before.0[lane] } else { 0.0 });
+        self.meets[edge.depth] = after;
+        let change = after + before * -edge.share;
         let (above, own) =
             self.products[(edge.depth - 1) * self.points..].split_at_mut(self.points);
-        for ((own, above), Factor { ratios, .. }) in own.iter_mut().zip(&*above).zip(factors) {
-            let (follow, leave, left) = (ratios[0], ratios[1], edge.share);
-            *own = lanes(|lane| {
-                let strayed = if before[lane] != 0.0 { leave } else { left };
-                above[lane] * if follows[lane] != 0.0 { follow } else { strayed }
-            });
+        let (own, scale) = match edge.leaf {
+            Some(value) => (&mut self.sums[edge.depth * self.points..], value),
+            None => (own, 1.0),
+        };
+        for ((own, above), factor) in own.iter_mut().zip(&*above).zip(factors) {
+            *own = *above * (change * (factor.ratio * scale) + edge.share * scale);
         }
     }
 
-    /// Credits an edge's column with the leaves below it, and passes their sum up.
+    /// Passes the sum of the leaves below an edge up, and returns its column's credit for them.
     #[inline(always)]
-    fn climb(&mut self, edge: &Edge<'_>, factors: &[Factor], value: f64, amounts: &mut Lanes) {
-        let (mut if_follows, mut if_leaves) = ([0.0; LANES], [0.0; LANES]);
-        for (point, Factor { weights, .. }) in factors.iter().enumerate() {
-            let own = edge.depth * self.points + point;
-            let (source, scale) = if edge.leaf.is_some() {
-                (&self.products[own], value)
-            } else {
-                (&self.sums[own], 1.0)
-            };
-            let sum = lanes(|lane| source[lane] * scale);
-            if_follows = lanes(|lane| if_follows[lane] + weights[0] * sum[lane]);
-            if_leaves = lanes(|lane| if_leaves[lane] + weights[1] * sum[lane]);
-            let above = &mut self.sums[own - self.points];
-            *above = if edge.is_left { sum } else { lanes(|lane| above[lane] + sum[lane]) };
+    fn climb(&mut self, edge: &Edge<'_>, factors: &[Factor]) -> Vector {
+        let (mut if_before, mut if_after) = (Vector::ZERO, Vector::ZERO);
+        let (above, own) = self.sums[(edge.depth - 1) * self.points..].split_at_mut(self.points);
+        for ((above, &sum), factor) in above.iter_mut().zip(&*own).zip(factors) {
+            if_before = if_before + sum * factor.before;
+            if_after = if_after + sum * factor.after;
+            *above = if edge.is_left { sum } else { *above + sum };
         }
-        let (before, follows) = (&self.follows[edge.earlier], &self.follows[edge.depth]);
-        *amounts = lanes(|lane| {
-            amounts[lane]
-                + if follows[lane] != 0.0 {
-                    if_follows[lane]
-                } else {
-                    before[lane] * if_leaves[lane]
-                }
-        });
+        self.meets[edge.earlier] * if_before + self.meets[edge.depth] * if_after
     }
-}
-
-/// `array::from_fn`, but sure to be inlined into the code for the processor at hand.
-#[inline(always)]
-fn lanes(value: impl Fn(usize) -> f64) -> Lanes {
-    let mut lanes = [0.0; LANES];
-    for (lane, slot) in lanes.iter_mut().enumerate() {
-        *slot = value(lane);
-    }
-    lanes
 }
