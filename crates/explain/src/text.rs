@@ -10,7 +10,7 @@ const SHOWN: usize = 10;
 const BAR: f64 = 20.0;
 
 /// A number as explanations show it: four significant digits or all the whole ones, and `missing`
-/// for NaN. `{:+}` always shows the sign.
+/// for NaN. `{:+}` always shows the sign, and `{:#}` every digit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Figure(pub f64);
 
@@ -20,6 +20,8 @@ impl Display for Figure {
         let digits = match size {
             _ if size.is_nan() => return f.pad("missing"),
             0.0 => return f.pad("0"),
+            1e-4..1e15 if f.alternate() => size.to_string(),
+            _ if f.alternate() => format!("{size:e}"),
             1e-4..1e15 => {
                 let decimals = (3.0 - size.log10().floor()).max(0.0) as usize;
                 let text = format!("{size:.decimals$}");
@@ -139,12 +141,7 @@ impl Display for Importances {
 impl Display for Change {
     /// Values are shown in full, since a rounded one may lie on the wrong side of a threshold.
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let exact = |value: f64| match value.abs() {
-            0.0 | 1e-6..1e16 => value.to_string(),
-            size if size.is_nan() => Figure(value).to_string(),
-            _ => format!("{value:e}"),
-        };
-        write!(f, "{}: {} → {}", printable(&self.name), exact(self.from), exact(self.to))
+        write!(f, "{}: {:#} → {:#}", printable(&self.name), Figure(self.from), Figure(self.to))
     }
 }
 

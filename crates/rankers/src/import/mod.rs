@@ -14,7 +14,7 @@ mod xgboost;
 pub use lightgbm::lightgbm;
 pub use xgboost::xgboost;
 
-use crate::{Model, ModelError, Node, NodeStats, Tree};
+use crate::{LoadError, Model, ModelError, Node, NodeStats, Tree};
 
 /// Why a model's text could not be read. Lines count from 1, and trees from 0.
 #[derive(Debug, thiserror::Error)]
@@ -44,6 +44,10 @@ pub enum ImportError {
 
     #[error(transparent)]
     Model(#[from] ModelError),
+
+    /// The text is one of faultrank's own files, and could not be loaded.
+    #[error(transparent)]
+    Own(#[from] LoadError),
 }
 
 impl ImportError {
@@ -52,21 +56,24 @@ impl ImportError {
     }
 }
 
-/// Reads a LightGBM text model or an XGBoost JSON model, whichever the text is.
+/// Reads a model of LightGBM, XGBoost or faultrank, whichever the text is.
 ///
 /// # Errors
-/// If it is none of them, or as [`lightgbm()`] and [`xgboost()`].
+/// If it is none of them, or as [`lightgbm()`], [`xgboost()`] and [`Model::from_json`].
 pub fn any(text: &str) -> Result<Model, ImportError> {
     let text = without_bom(text);
     if lightgbm::is_model(text) {
-        lightgbm(text)
-    } else if xgboost::is_model(text) {
-        xgboost(text)
-    } else {
-        Err(ImportError::Foreign {
-            expected: "a model saved by faultrank, by LightGBM as text or by XGBoost as JSON",
-        })
+        return lightgbm(text);
     }
+    if xgboost::is_model(text) {
+        return xgboost(text);
+    }
+    Model::from_json(text).map_err(|error| match error {
+        LoadError::Foreign { found: None, .. } => ImportError::Foreign {
+            expected: "a model saved by faultrank, by LightGBM as text or by XGBoost as JSON",
+        },
+        other => other.into(),
+    })
 }
 
 fn without_bom(text: &str) -> &str {

@@ -106,6 +106,16 @@ fn a_file_saved_on_windows_or_reformatted_is_the_same_model() {
 }
 
 #[test]
+fn an_imported_model_survives_saving_in_our_own_format() {
+    for file in ["lightgbm_zero_missing.model.txt", "xgboost_categorical.model.json"] {
+        let model = import::any(&text(file)).unwrap();
+        let saved = model.to_json();
+        assert_eq!(import::any(&saved).unwrap(), model);
+        assert!(import::any(&saved[..999]).unwrap_err().to_string().contains("cut short"));
+    }
+}
+
+#[test]
 fn older_xgboost_spellings_are_the_same_model() {
     let clean = text("xgboost_categorical.model.json");
     for (new, old) in [
