@@ -1,1 +1,174 @@
-//! Pictures of explanations.
+//! Pictures of explanations, and the parts of a page that hold them.
+//!
+//! [`Waterfall`], [`importance_bars`] and [`HeatMap`] are [`Chart`](crate::chart::Chart)s, so each
+//! gives an SVG file of its own. The `add_…` functions put them on a [`Page`] with a caption, below
+//! a heading of yours, and [`page`] makes a whole report.
+
+mod heat_map;
+mod waterfall;
+
+use faultrank_explain::{
+    Change, Comparison, Contrast, Counterfactual, Error, Explanation, Figure, Importances,
+    Similarities,
+};
+pub use heat_map::HeatMap;
+pub use waterfall::Waterfall;
+
+use crate::chart::{Bar, BarChart};
+use crate::format::{count, number, signed};
+use crate::{Cell, Headline, Page, Table};
+
+/// The features in a page's waterfalls, and in its importance bars.
+const STEPS: usize = 8;
+const BARS: usize = 15;
+/// The rows that [`page`] lists, and those of them that get a waterfall.
+const LISTED: usize = 20;
+const DRAWN: usize = 3;
+
+/// Bars for up to `count` of the most important features, leaving out those at exactly 0.
+pub fn importance_bars(importances: &Importances, count: usize) -> BarChart {
+    let highest = importances.highest(usize::MAX).into_iter().filter(|&(_, value)| value != 0.0);
+    let bars = highest.take(count).map(|(name, value)| Bar::new(name, value));
+    BarChart::new(importances.measure().to_string(), bars)
+}
+
+/// A table cell with a row's `count` largest contributions, such as `+0.82 age = 3`.
+pub fn reasons(explanation: &Explanation, count: usize) -> Cell {
+    Cell::lines(explanation.largest(count).into_iter().map(|part| {
+        let value = part.value.map_or(String::new(), |value| format!(" = {}", feature(value)));
+        format!("{} {}{value}", signed(number(part.amount)), part.name)
+    }))
+}
+
+/// Adds the waterfall of one row.
+pub fn add_explanation(page: &mut Page, explanation: &Explanation) {
+    let caption = format!(
+        "From the baseline to this score: red features raise it and blue ones lower it. By {}.",
+        explanation.method()
+    );
+    page.figure(&Waterfall::new(explanation, STEPS), caption);
+}
+
+/// Adds the waterfall of the gap between two rows, which have these names.
+pub fn add_comparison(page: &mut Page, comparison: &Comparison, names: [&str; 2]) {
+    let [first, second] = names;
+    let caption = format!(
+        "From the score of {second} to that of {first}. Each feature shows its value in the one, \
+         and then in the other."
+    );
+    page.figure(&Waterfall::of_gap(comparison, names, STEPS), caption);
+}
+
+/// Adds the bars of the most important features.
+pub fn add_importances(page: &mut Page, importances: &Importances) {
+    let total = importances.values().len();
+    match importances.values().iter().filter(|&&value| value != 0.0).count().min(BARS) {
+        0 => page.paragraph("No feature makes any difference."),
+        shown => {
+            let caption = format!("The most important {shown} of {}.", count(total));
+            page.figure(&importance_bars(importances, BARS), caption)
+        }
+    };
+}
+
+/// Adds the heat map of some explanations, which have these names.
+pub fn add_similarities(
+    page: &mut Page,
+    similarities: &Similarities,
+    names: impl IntoIterator<Item = impl Into<String>>,
+) {
+    let caption = "The cosine similarity of each pair of explanations: red for like reasons, blue \
+                   for opposite ones. A dash marks an explanation that is all zeros.";
+    page.figure(&HeatMap::new(similarities, names), caption);
+}
+
+/// Adds the features that separate a row predicted to fail from one predicted to pass.
+pub fn add_contrast(page: &mut Page, contrast: &Contrast) {
+    let [before, after, threshold] =
+        [contrast.before, contrast.after, contrast.threshold].map(number);
+    page.paragraph(format!(
+        "With the passing row's values of these features, the failing row's score falls from \
+         {before} to {after} ({}), which is below the threshold of {threshold}.",
+        contrast.scale
+    ))
+    .table(changes(["Feature", "Failing", "Passing"], &contrast.changes));
+}
+
+/// Adds the change that would lift a row, or says that none was found.
+pub fn add_counterfactual(page: &mut Page, counterfactual: Option<&Counterfactual>) {
+    let Some(found) = counterfactual else {
+        page.paragraph("No allowed change was found that lifts it that far.");
+        return;
+    };
+    let (from, to) = (count(found.positions.0 + 1), count(found.positions.1 + 1));
+    page.paragraph(format!("This change lifts it from position {from} to position {to}."))
+        .table(changes(["Feature", "Now", "Changed to"], &found.changes));
+}
+
+/// A report on explained rows, each with its id: what matters overall, why the highest scores are
+/// high, and how alike the reasons are.
+///
+/// # Errors
+/// If there are no explanations, there is not one id for each, or their columns or scales differ.
+pub fn page(
+    title: impl Into<String>,
+    ids: &[impl AsRef<str>],
+    explanations: &[Explanation],
+) -> Result<Page, Error> {
+    faultrank_core::Error::check_length("ids", explanations.len(), ids.len())?;
+    let importances = Importances::mean_contribution(explanations)?;
+    let ranking =
+        faultrank_core::Ranking::new(explanations.iter().map(Explanation::score).collect())?;
+    let ranked: Vec<_> =
+        ranking.order().iter().map(|&row| (ids[row].as_ref(), &explanations[row])).collect();
+    let ((top_id, top), (last_id, last)) = (ranked[0], ranked[ranked.len() - 1]);
+    let used = importances.values().iter().filter(|&&value| value > 0.0).count();
+
+    let mut page = Page::new(title);
+    page.subtitle(format!("By {}", top.method())).headlines([
+        Headline::new(count(ranked.len()), "rows explained"),
+        Headline::new(
+            format!("{} of {}", count(used), count(top.columns().len())),
+            "features contribute",
+        ),
+        Headline::new(number(top.baseline()), format!("baseline ({})", top.scale())),
+    ]);
+    add_importances(page.section("What matters overall"), &importances);
+    page.section("The highest scores").table(highest(&ranked));
+    for (position, (id, explanation)) in (1..).zip(ranked.iter().take(DRAWN)) {
+        add_explanation(page.subsection(format!("{position}. {id}")), explanation);
+    }
+    if ranked.len() > 1 {
+        let gap = Comparison::between(top, last)?;
+        add_comparison(page.section("Why the first is above the last"), &gap, [top_id, last_id]);
+        let spread = heat_map::evenly_spaced(ranked.len());
+        let similarities = Similarities::of(spread.iter().map(|&at| ranked[at].1))?;
+        let names = spread.iter().map(|&at| format!("{}. {}", at + 1, ranked[at].0));
+        add_similarities(page.section("How alike the reasons are"), &similarities, names);
+    }
+    Ok(page)
+}
+
+fn highest(ranked: &[(&str, &Explanation)]) -> Table {
+    let mut table = Table::new(["Rank", "Id", "Score", "Main reasons"]);
+    for (position, &(id, explanation)) in (1..).zip(ranked.iter().take(LISTED)) {
+        let score = Cell::number(number(explanation.score()));
+        table.row([Cell::number(count(position)), Cell::name(id), score, reasons(explanation, 3)]);
+    }
+    table
+}
+
+fn changes(header: [&str; 3], changes: &[Change]) -> Table {
+    let mut table = Table::new(header);
+    for change in changes {
+        let [from, to] =
+            [change.from, change.to].map(|value| Cell::number(format!("{:#}", Figure(value))));
+        table.row([Cell::name(&change.name), from, to]);
+    }
+    table
+}
+
+/// A feature's value.
+fn feature(value: f64) -> String {
+    if value.is_nan() { Figure(value).to_string() } else { number(value) }
+}

@@ -1,0 +1,171 @@
+use faultrank_explain::{Comparison, Explanation};
+
+use super::feature;
+use crate::chart::{Anchor, Axis, Canvas, Chart, Colour, Ticks, text_width};
+use crate::format::{count, number, signed};
+
+/// Half of a bar's height.
+const HALF: f64 = 8.0;
+
+/// Bars that lead from one score to another, a feature at a time and largest first.
+#[derive(Clone, Debug)]
+pub struct Waterfall {
+    scale: String,
+    /// The names and scores at the two ends.
+    start: (String, f64),
+    end: (String, f64),
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug)]
+struct Step {
+    name: String,
+    /// The feature's values, in words.
+    values: String,
+    amount: f64,
+    standard_error: Option<f64>,
+}
+
+impl Step {
+    fn unnamed(name: String, amount: f64) -> Self {
+        Self { name, values: String::new(), amount, standard_error: None }
+    }
+
+    fn rest((others, sum): (usize, f64)) -> Option<Self> {
+        let name = format!("{} other{}", count(others), if others == 1 { "" } else { "s" });
+        (others > 0).then(|| Self::unnamed(name, sum))
+    }
+}
+
+/// One line of the picture: a bar between two scores, or a mark where they are the same one.
+struct Row<'a> {
+    name: &'a str,
+    values: &'a str,
+    figure: String,
+    span: (f64, f64),
+    is_total: bool,
+}
+
+impl Waterfall {
+    /// From an explanation's baseline to its score. After `shown` features, one bar sums the rest.
+    pub fn new(explanation: &Explanation, shown: usize) -> Self {
+        let steps = explanation.largest(shown).into_iter().map(|part| Step {
+            name: part.name.into(),
+            values: part.value.map_or(String::new(), feature),
+            amount: part.amount,
+            standard_error: part.standard_error,
+        });
+        Self {
+            scale: explanation.scale().to_string(),
+            start: ("baseline".into(), explanation.baseline()),
+            end: ("score".into(), explanation.score()),
+            steps: steps.chain(Step::rest(explanation.rest(shown))).collect(),
+        }
+    }
+
+    /// From the second row's score to the first's. `names` are the first row's and the second's.
+    pub fn of_gap(comparison: &Comparison, names: [&str; 2], shown: usize) -> Self {
+        let values = |(first, second)| format!("{} → {}", feature(second), feature(first));
+        let steps = comparison.largest(shown).into_iter().map(|part| Step {
+            values: part.values.map_or(String::new(), values),
+            ..Step::unnamed(part.name.into(), part.amount)
+        });
+        let shift = Some(comparison.baseline_shift()).filter(|&shift| shift != 0.0);
+        let shift = shift.map(|shift| Step::unnamed("change of baseline".into(), shift));
+        let (first, second) = comparison.scores();
+        Self {
+            scale: comparison.scale().to_string(),
+            start: (names[1].into(), second),
+            end: (names[0].into(), first),
+            steps: steps.chain(Step::rest(comparison.rest(shown))).chain(shift).collect(),
+        }
+    }
+
+    fn rows(&self) -> Vec<Row<'_>> {
+        let [start, end] = [&self.start, &self.end].map(|&(ref name, score)| Row {
+            name,
+            values: "",
+            figure: number(score),
+            span: (score, score),
+            is_total: true,
+        });
+        let steps = self.steps.iter().scan(self.start.1, |score, step| {
+            let error = step.standard_error.map(|error| format!(" ± {}", number(error)));
+            let figure = signed(number(step.amount)) + &error.unwrap_or_default();
+            let span = (std::mem::replace(score, *score + step.amount), *score);
+            Some(Row { name: &step.name, values: &step.values, figure, span, is_total: false })
+        });
+        [start].into_iter().chain(steps).chain([end]).collect()
+    }
+}
+
+impl Chart for Waterfall {
+    fn draw(&self, width: f64) -> Canvas {
+        let rows = self.rows();
+        let widest = |text: fn(&Row<'_>) -> f64| rows.iter().map(text).fold(0.0, f64::max);
+        let names = widest(|row| text_width(row.name)).min(width * 0.3) + 6.0;
+        let values = widest(|row| text_width(row.values));
+        // On a phone, the words go above their bars.
+        let is_stacked = width < 500.0;
+        let (left, right, pitch) = match is_stacked {
+            true => (16.0, width - 16.0, 40.0),
+            false => {
+                (names + values + 28.0, width - widest(|row| text_width(&row.figure)) - 16.0, 26.0)
+            }
+        };
+        let bottom = pitch * rows.len() as f64 + 4.0;
+        let mut canvas = Canvas::new(width, bottom + 42.0);
+        let axis = Axis::new(rows.iter().map(|row| row.span.1), (left, right), Ticks::Number);
+        axis.draw_below(&mut canvas, (0.0, bottom), &self.scale);
+        for (number, row) in (1..).zip(&rows) {
+            let y = pitch * number as f64 - 11.0;
+            if number < rows.len() {
+                let x = axis.at(row.span.1);
+                canvas.line([(x, y), (x, y + pitch)], Colour::Muted).opacity(0.45);
+            }
+            row.draw_mark(&mut canvas, &axis, y);
+            if is_stacked {
+                row.write(&mut canvas, y - 19.0, None, width);
+            } else {
+                row.write(&mut canvas, y, Some((names, left - 14.0)), width);
+            }
+        }
+        canvas
+    }
+}
+
+impl Row<'_> {
+    fn draw_mark(&self, canvas: &mut Canvas, axis: &Axis, y: f64) {
+        let (from, to) = (axis.at(self.span.0), axis.at(self.span.1));
+        if self.is_total {
+            canvas.line([(to, y - HALF), (to, y + HALF)], Colour::Text).thickness(3.0);
+            return;
+        }
+        let (colour, least) =
+            if self.span.1 < self.span.0 { (Colour::Down, -1.0) } else { (Colour::Up, 1.0) };
+        let to = if (to - from).abs() < 1.0 { from + least } else { to };
+        canvas.rectangle((from, y - HALF), (to, y + HALF), colour).rounded();
+    }
+
+    /// `columns` holds where the name and the values end, if they are not to run on in one line.
+    fn write(&self, canvas: &mut Canvas, y: f64, columns: Option<(f64, f64)>, width: f64) {
+        let figure = canvas.text((width - 1.0, y), &self.figure, Anchor::End, Colour::Text);
+        if self.is_total {
+            figure.bold();
+        }
+        let values_end = columns.map_or(width - text_width(&self.figure) - 12.0, |(_, end)| end);
+        canvas.text((values_end, y), self.values, Anchor::End, Colour::Muted);
+        let name = match columns {
+            Some((end, _)) => canvas.label((end, y), self.name, Anchor::End, end - 4.0),
+            None => canvas.label(
+                (1.0, y),
+                self.name,
+                Anchor::Start,
+                values_end - text_width(self.values) - 8.0,
+            ),
+        };
+        if self.is_total {
+            name.bold();
+        }
+    }
+}
