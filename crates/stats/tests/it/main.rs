@@ -1,5 +1,7 @@
 //! The metrics and statistics against independent tools, their own laws, and known traps.
 
+mod laws;
+mod pitfalls;
 mod reference;
 
 #[track_caller]
