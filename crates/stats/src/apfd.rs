@@ -1,7 +1,7 @@
 //! How soon a ranking meets the faults, in rows or in cost. Each faulty row is one fault.
 
 use crate::error::{check_length, check_non_negative};
-use crate::ranking::{Ranked, check_distinct, count_faults};
+use crate::ranking::{Ranked, check_distinct, count_faults, rows_after_faults};
 use crate::{Error, OrderOrScore, Undefined, roc_auc};
 
 /// The average percentage of faults detected: 1 − Σ positionᵢ / (k·n) + 1 / (2n), for k faults
@@ -13,16 +13,7 @@ use crate::{Error, OrderOrScore, Undefined, roc_auc};
 /// # Errors
 /// A [bad ranking](OrderOrScore); [`Undefined::NoFaults`].
 pub fn apfd(faults: &[bool], ranking: &[impl OrderOrScore]) -> Result<f64, Error> {
-    let rows = faults.len() as f64;
-    let rows_after = rows_after_faults(&Ranked::new(faults, ranking)?, rows);
-    Ok(rows_after / (count_faults(faults)? * rows))
-}
-
-/// The sum, over the faults, of the rows still to come when half of the fault's own is checked.
-/// Every term is a multiple of ½, so the sum is exact.
-pub(crate) fn rows_after_faults(ranked: &Ranked<bool>, rows: f64) -> f64 {
-    let ties = ranked.ties();
-    ties.map(|tie| tie.faults() * (rows - tie.positions().start as f64 - tie.size() / 2.0)).sum()
+    Ok(rows_after_faults(faults, ranking)? / (count_faults(faults)? * faults.len() as f64))
 }
 
 /// The [`apfd`] of an order with all k faults first: 1 − k / (2n). The worst is 1 minus this.

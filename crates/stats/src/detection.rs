@@ -1,8 +1,7 @@
 //! A ranking judged as a detector of faults: its curves, and points on them.
 
-use crate::apfd::rows_after_faults;
 use crate::error::check_enough;
-use crate::ranking::{Ranked, count_faults};
+use crate::ranking::{Ranked, count_faults, rows_after_faults};
 use crate::{Error, OrderOrScore, Undefined};
 
 /// The area under the ROC curve: the chance that a fault goes before a row that is not one, with
@@ -15,7 +14,7 @@ use crate::{Error, OrderOrScore, Undefined};
 /// A [bad ranking](OrderOrScore); [`Undefined::NoFaults`]; [`Undefined::OnlyFaults`].
 pub fn roc_auc(faults: &[bool], ranking: &[impl OrderOrScore]) -> Result<f64, Error> {
     let rows = faults.len() as f64;
-    let rows_after = rows_after_faults(&Ranked::new(faults, ranking)?, rows);
+    let rows_after = rows_after_faults(faults, ranking)?;
     let count = count_faults(faults)?;
     if count == rows {
         return Err(Undefined::OnlyFaults.into());

@@ -93,16 +93,19 @@ pub(crate) fn check_confidence(confidence: f64) -> Result<(), Error> {
     check_setting("confidence", confidence, "between 0 and 1, such as 0.95", is_valid)
 }
 
-pub(crate) fn check_each(
+pub(crate) fn check_each<T: Copy + Into<f64>>(
     what: &'static str,
-    values: &[f64],
+    values: &[T],
     expected: &'static str,
     is_valid: impl Fn(f64) -> bool,
 ) -> Result<(), Error> {
-    match values.iter().position(|&value| !is_valid(value)) {
-        Some(row) => Err(Error::Value { what, row, value: values[row], expected }),
-        None => Ok(()),
+    let values = values.iter().map(|&value| value.into());
+    // No early exit, so that the usual, clean case vectorises.
+    if values.clone().fold(true, |all, value| all & is_valid(value)) {
+        return Ok(());
     }
+    let invalid = values.enumerate().find(|&(_, value)| !is_valid(value));
+    invalid.map_or(Ok(()), |(row, value)| Err(Error::Value { what, row, value, expected }))
 }
 
 pub(crate) fn check_finite(what: &'static str, values: &[f64]) -> Result<(), Error> {

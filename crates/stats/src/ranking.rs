@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::check_length;
+use crate::error::{check_each, check_length};
 use crate::{Error, Undefined};
 
 /// The element of a ranking. A slice of `usize` is an **order**: every row number once, first to
@@ -20,24 +20,22 @@ mod sealed {
     use crate::Error;
 
     pub trait Keyed: Sized {
-        /// Pairs each row's item with a key that sorts into checking order.
-        fn keyed<T>(
+        /// Checks the ranking, and pairs each row number with a key that sorts into checking order.
+        fn keyed(
             ranking: &[Self],
             rows: usize,
-            item: impl Fn(usize) -> T,
-        ) -> Result<Vec<(u64, T)>, Error>;
+        ) -> Result<impl Iterator<Item = (u64, usize)> + Clone, Error>;
     }
 }
 
 impl sealed::Keyed for usize {
-    fn keyed<T>(
+    fn keyed(
         order: &[Self],
         rows: usize,
-        item: impl Fn(usize) -> T,
-    ) -> Result<Vec<(u64, T)>, Error> {
+    ) -> Result<impl Iterator<Item = (u64, usize)> + Clone, Error> {
         check_length("rows in the order", rows, order.len())?;
         check_distinct(order, rows)?;
-        Ok(order.iter().enumerate().map(|(place, &row)| (place as u64, item(row))).collect())
+        Ok(order.iter().enumerate().map(|(position, &row)| (position as u64, row)))
     }
 }
 
@@ -48,17 +46,13 @@ impl Score for f64 {}
 impl Score for f32 {}
 
 impl<S: Score> sealed::Keyed for S {
-    fn keyed<T>(
+    fn keyed(
         scores: &[Self],
         rows: usize,
-        item: impl Fn(usize) -> T,
-    ) -> Result<Vec<(u64, T)>, Error> {
+    ) -> Result<impl Iterator<Item = (u64, usize)> + Clone, Error> {
         check_length("scores", rows, scores.len())?;
-        let scores = scores.iter().map(|&score| score.into());
-        if let Some(row) = scores.clone().position(f64::is_nan) {
-            return Err(Error::Value { what: "score", row, value: f64::NAN, expected: "a number" });
-        }
-        Ok(scores.enumerate().map(|(row, score)| (sort_key(-score), item(row))).collect())
+        check_each("score", scores, "a number", |score| !score.is_nan())?;
+        Ok(scores.iter().enumerate().map(|(row, &score)| (sort_key(-score.into()), row)))
     }
 }
 
@@ -88,6 +82,42 @@ pub(crate) fn count_faults(faults: &[bool]) -> Result<f64, Undefined> {
     }
 }
 
+/// The sum, over the faults, of the rows that come after each, with those tied to it (itself
+/// included) counting half. It is exact.
+///
+/// APFD and ROC AUC need no more, and run in inner loops, so this sorts only the faults. Every row
+/// then looks up how many of them precede it.
+pub(crate) fn rows_after_faults<R: OrderOrScore>(
+    faults: &[bool],
+    ranking: &[R],
+) -> Result<f64, Error> {
+    let keyed = R::keyed(ranking, faults.len())?;
+    let mut sorted: Vec<u64> =
+        keyed.clone().filter(|entry| faults[entry.1]).map(|entry| entry.0).collect();
+    sorted.sort_unstable();
+    let (Some(&first), Some(&last)) = (sorted.first(), sorted.last()) else { return Ok(0.0) };
+
+    // Buckets of equal width, mostly empty, leave each search next to nothing to do.
+    let buckets = (4 * sorted.len()).next_power_of_two().min(1 << 18);
+    let shift = ((last - first) | 1).ilog2().saturating_sub(buckets.ilog2() - 1);
+    let bucket = |key: u64| ((key - first) >> shift) as usize;
+    let mut starts = vec![0; bucket(last) + 2];
+    sorted.iter().for_each(|&key| starts[bucket(key) + 1] += 1);
+    (1..starts.len()).for_each(|next| starts[next] += starts[next - 1]);
+
+    let halves_before = |key: u64| {
+        if !(first..=last).contains(&key) {
+            return 2 * sorted.len() * usize::from(key > last);
+        }
+        let start = starts[bucket(key)];
+        let near = &sorted[start..starts[bucket(key) + 1]];
+        2 * start
+            + near.partition_point(|&fault| fault < key)
+            + near.partition_point(|&fault| fault <= key)
+    };
+    Ok(keyed.map(|(key, _)| halves_before(key) as u128).sum::<u128>() as f64 / 2.0)
+}
+
 /// An item for each row, in checking order.
 pub(crate) struct Ranked<T>(Vec<(u64, T)>);
 
@@ -102,7 +132,8 @@ impl<T: Copy> Ranked<T> {
         items: &[T],
         ranking: &[R],
     ) -> Result<Self, Error> {
-        let mut entries = R::keyed(ranking, items.len(), |row| items[row])?;
+        let keyed = R::keyed(ranking, items.len())?;
+        let mut entries: Vec<_> = keyed.map(|(key, row)| (key, items[row])).collect();
         if count < entries.len() {
             let (_, &mut (cut, _), _) = entries.select_nth_unstable_by_key(count, |entry| entry.0);
             entries.retain(|entry| entry.0 <= cut);

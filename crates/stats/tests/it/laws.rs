@@ -141,6 +141,17 @@ proptest! {
     }
 
     #[test]
+    fn roc_auc_counts_pairs_however_the_scores_are_spread(
+        rows in vec((any::<bool>(), prop_oneof![0.0..1.0, prop::num::f64::NORMAL, Just(0.5)]), 0..300),
+    ) {
+        let (faults, scores): (Vec<bool>, Vec<f64>) = rows.iter().copied().unzip();
+        let of = |class| rows.iter().filter(|row| row.0 == class).map(|row| row.1).collect::<Vec<_>>();
+        let pairs = (of(true).len() * of(false).len()) as f64;
+        let counted = (pairs > 0.0).then(|| wins(&of(true), &of(false)) / pairs);
+        prop_assert_eq!(defined(roc_auc(&faults, &scores))?, counted);
+    }
+
+    #[test]
     fn ndcg_is_one_for_the_best_order_and_no_more_for_any(rows in rows(60), k in 1..70_usize) {
         for gain in [Gain::Linear, Gain::Exponential] {
             assert_close(ndcg(&rows.costs, &order_of(&rows.costs), k, gain)?, 1.0);
