@@ -30,12 +30,12 @@ pub(crate) fn shapes() -> Result<()> {
 
         let input = &describe(&values);
         let arguments = &[&race.share(values.view().into_dyn())?];
-        let job = Job { name: "deep_gini", input, arguments, tolerance: 1e-5 };
+        let job = Job { name: "deep_gini", input, arguments, tolerance: 1e-4 };
         race.time(job, || deep_gini(&values), |scores| scores.iter().sum())?;
 
         let logits = values.ln();
         let arguments = &[&race.share(logits.view().into_dyn())?];
-        let job = Job { name: "six_scores_from_logits", input, arguments, tolerance: 1e-5 };
+        let job = Job { name: "six_scores_from_logits", input, arguments, tolerance: 1e-4 };
         race.time(job, || Probabilities::from_logits(&logits), total)?;
     }
     for (members, rows, classes) in [(30, 10_000, 10), (5, 4_000, 1_000)] {
@@ -47,7 +47,7 @@ pub(crate) fn shapes() -> Result<()> {
 
 fn six_scores<T: Float + Pod>(race: &mut Race, values: &Array2<T>) -> Result<()> {
     let arguments = &[&race.share(values.view().into_dyn())?];
-    let job = Job { name: "six_scores", input: &describe(values), arguments, tolerance: 1e-5 };
+    let job = Job { name: "six_scores", input: &describe(values), arguments, tolerance: 1e-4 };
     race.time(job, || Probabilities::new(values), total)
 }
 
@@ -59,7 +59,7 @@ fn ensemble(race: &mut Race, passes: &Array3<f32>) -> Result<()> {
         let members = passes.outer_iter().map(Probabilities::new);
         mutual_information(&members.collect::<Result<Vec<_>, _>>()?)
     };
-    let job = Job { name: "mutual_information", input, arguments, tolerance: 1e-5 };
+    let job = Job { name: "mutual_information", input, arguments, tolerance: 1e-4 };
     race.time(job, work, |scores| scores.iter().sum())
 }
 

@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use crate::{Error, Probabilities, as_rows, entropy};
+use crate::{Error, Metric, Probabilities, as_rows, entropy};
 
 /// For each row, the share of members that do not predict the most often predicted class. Higher
 /// is less sure.
@@ -37,43 +37,50 @@ pub fn variation_ratio(members: &[Probabilities<'_>]) -> Result<Vec<f64>, Error>
 /// # Errors
 /// If there are no members, or their shapes differ.
 pub fn predictive_entropy(members: &[Probabilities<'_>]) -> Result<Vec<f64>, Error> {
-    entropy_of_mean(members, false)
+    let first = check_members(members)?;
+    let (classes, step) = (first.classes(), first.rows_in_block());
+    let mut scores = vec![0.0; first.rows()];
+    scores.par_chunks_mut(step).enumerate().try_for_each(|(index, scores)| {
+        let mean = mean_of_rows(members, index * step, scores.len() * classes);
+        scores.copy_from_slice(&entropy(as_rows(&mean, classes)?)?);
+        Ok(())
+    })?;
+    Ok(scores)
 }
 
 /// For each row, [`predictive_entropy`] minus the mean of the members' own entropies, in nats: the
 /// part of the uncertainty that is disagreement (also called BALD). Higher is less sure, and it is
-/// never negative.
+/// never negative. As a difference, it is only as precise as the two entropies are.
 ///
 /// # Errors
 /// If there are no members, or their shapes differ.
 pub fn mutual_information(members: &[Probabilities<'_>]) -> Result<Vec<f64>, Error> {
-    entropy_of_mean(members, true)
+    let mut scores = predictive_entropy(members)?;
+    for member in members {
+        add_scaled(&mut scores, member.scores(Metric::Entropy), -1.0 / members.len() as f64);
+    }
+    scores.iter_mut().for_each(|score| *score = score.max(0.0));
+    Ok(scores)
 }
 
-fn entropy_of_mean(members: &[Probabilities<'_>], less_own: bool) -> Result<Vec<f64>, Error> {
-    let first = check_members(members)?;
-    let (classes, step, share) =
-        (first.classes(), first.rows_in_block(), 1.0 / members.len() as f64);
-    let add = |sums: &mut [f64], terms: &[f64], weight: f64| {
-        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += weight * term);
-    };
-    let mut scores = vec![0.0; first.rows()];
-    scores.par_chunks_mut(step).enumerate().try_for_each(|(index, scores)| {
-        let mut mean = vec![0.0; scores.len() * classes];
-        let mut own = mean.clone();
-        for member in members {
-            member.write_normalized(index * step, &mut own);
-            add(&mut mean, &own, share);
-            if less_own {
-                // Not the member's stored entropy: from `f32`, its error would swamp a small result.
-                add(scores, &entropy(as_rows(&own, classes)?)?, -share);
-            }
+/// The members' mean probabilities: `count` values, in whole rows from row `first` on.
+fn mean_of_rows(members: &[Probabilities<'_>], first: usize, count: usize) -> Vec<f64> {
+    let (mut mean, mut weights) = (vec![0.0; count], vec![0.0; count]);
+    for member in members {
+        member.write_weights(first, &mut weights);
+        let rows =
+            mean.chunks_exact_mut(member.classes()).zip(weights.chunks_exact(member.classes()));
+        let tops = member.predicted()[first..].iter().zip(&member.confidence()[first..]);
+        for ((mean, weights), (&top, confidence)) in rows.zip(tops) {
+            // The top probability is known, which spares summing the row to normalise it.
+            add_scaled(mean, weights, confidence / (weights[top] * members.len() as f64));
         }
-        add(scores, &entropy(as_rows(&mean, classes)?)?, 1.0);
-        scores.iter_mut().for_each(|score| *score = score.max(0.0));
-        Ok(())
-    })?;
-    Ok(scores)
+    }
+    mean
+}
+
+fn add_scaled(sums: &mut [f64], terms: &[f64], factor: f64) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
 }
 
 /// The first member, if the others have its shape.

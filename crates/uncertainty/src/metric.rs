@@ -6,7 +6,7 @@ use std::str::FromStr;
 use ndarray::{CowArray, Ix2};
 
 use crate::kernel::{Column, Summary};
-use crate::outputs::{Kind, Values};
+use crate::outputs::Values;
 use crate::{Error, Float};
 
 /// A measure of how unsure a classifier is of one input. p₁ and p₂ are the row's two highest
@@ -68,11 +68,6 @@ impl Metric {
             Self::Entropy => Column::Entropy,
         }
     }
-
-    /// This metric alone for each row of probabilities.
-    pub(crate) fn of(self, probabilities: &Values<'_>) -> Result<Vec<f64>, Error> {
-        Summary::only(self.column(), probabilities, Kind::Probabilities)
-    }
 }
 
 impl fmt::Display for Metric {
@@ -104,7 +99,7 @@ macro_rules! metric_functions {
         pub fn $name<'a, T: Float>(
             probabilities: impl Into<CowArray<'a, T, Ix2>>,
         ) -> Result<Vec<f64>, Error> {
-            Metric::$metric.of(&Values::new(probabilities))
+            Summary::only(Metric::$metric.column(), &Values::new(probabilities))
         }
     )+};
 }

@@ -35,13 +35,16 @@ impl Probabilities<'_> {
         matrix
     }
 
-    /// Fills `block` with whole rows of probabilities, from row `first` on.
-    pub(crate) fn write_normalized(&self, first: usize, block: &mut [f64]) {
+    /// Fills `block` with whole rows, from row `first` on, in proportion to their probabilities.
+    pub(crate) fn write_weights(&self, first: usize, block: &mut [f64]) {
         self.write_values(first, block);
-        match self.kind {
-            Kind::Probabilities => block.iter_mut().for_each(|p| *p = p.max(0.0)),
-            Kind::Logits => exp_in_place(block),
+        if self.kind == Kind::Logits {
+            exp_in_place(block);
         }
+    }
+
+    fn write_normalized(&self, first: usize, block: &mut [f64]) {
+        self.write_weights(first, block);
         for row in block.chunks_exact_mut(self.classes()) {
             let sum = ndarray::aview1(row).sum();
             row.iter_mut().for_each(|p| *p /= sum);
@@ -70,13 +73,16 @@ impl Probabilities<'_> {
         }
     }
 
-    /// Copies whole rows from row `first` on. Logits are shifted so that each row's highest is 0.
+    /// Copies whole rows from row `first` on. Probabilities just under 0 become 0, and logits are
+    /// shifted so that each row's highest is 0.
     fn write_values(&self, first: usize, block: &mut [f64]) {
         let shape = (block.len() / self.classes(), self.classes());
         let mut rows = ArrayViewMut2::from_shape(shape, &mut *block).expect("whole rows");
+        let floor = if self.kind == Kind::Logits { f64::NEG_INFINITY } else { 0.0 };
+        let raised = |value: f64| if value > floor { value } else { floor };
         with_array!(&self.values, array => {
             let source = array.slice(s![first..first + shape.0, ..]);
-            rows.zip_mut_with(&source, |copy, value| *copy = widen(value));
+            rows.zip_mut_with(&source, |copy, value| *copy = raised(widen(value)));
         });
         if self.kind == Kind::Logits {
             for (row, &top) in block.chunks_exact_mut(shape.1).zip(&self.predicted()[first..]) {

@@ -20,7 +20,7 @@ use crate::check::{check_classes, diagnose, sum_tolerance};
 use crate::outputs::{Kind, Values, with_array};
 
 /// About how many values one thread takes at a time. Fewer are not worth waking another for.
-const VALUES_IN_TASK: usize = 1 << 17;
+const VALUES_IN_TASK: usize = 1 << 15;
 
 /// A number that is computed for each row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,17 +52,17 @@ impl Summary {
         check_classes(classes)?;
         let columns = Column::ALL.map(|_| vec![0.0; rows]);
         let mut summary = Self { predicted: vec![0; rows], columns };
-        with_array!(values, array => summary.fill(array.view(), kind, Level::new()))?;
+        with_array!(values, array => summary.fill(array.view(), kind))?;
         Ok(summary)
     }
 
-    /// One column alone. With few classes, writing the others would take most of the time.
-    pub(crate) fn only(column: Column, values: &Values<'_>, kind: Kind) -> Result<Vec<f64>, Error> {
+    /// One column, from probabilities. With few classes, writing all would take most of the time.
+    pub(crate) fn only(column: Column, values: &Values<'_>) -> Result<Vec<f64>, Error> {
         let (rows, classes) = values.dim();
         check_classes(classes)?;
         let mut summary = Self::default();
         summary.columns[column as usize] = vec![0.0; rows];
-        with_array!(values, array => summary.fill(array.view(), kind, Level::new()))?;
+        with_array!(values, array => summary.fill(array.view(), Kind::Probabilities))?;
         Ok(std::mem::take(&mut summary.columns[column as usize]))
     }
 
@@ -82,12 +82,7 @@ impl Summary {
         Self { predicted: pick(&self.predicted, rows), columns }
     }
 
-    fn fill<T: Real>(
-        &mut self,
-        values: ArrayView2<'_, T>,
-        kind: Kind,
-        level: Level,
-    ) -> Result<(), Error> {
+    fn fill<T: Real>(&mut self, values: ArrayView2<'_, T>, kind: Kind) -> Result<(), Error> {
         let step = VALUES_IN_TASK.div_ceil(values.ncols()).next_multiple_of(rows_in_tile(&values));
         let mut predicted = self.predicted.chunks_mut(step);
         let mut columns = self.columns.each_mut().map(|column| column.chunks_mut(step));
@@ -99,7 +94,7 @@ impl Summary {
         });
         let tasks: Vec<_> = tasks.collect();
         let run = |(index, mut task): (usize, Task<'_, T>)| {
-            dispatch!(level, simd => task.run(simd)).err().map(|row| index * step + row)
+            dispatch!(Level::new(), simd => task.run(simd)).err().map(|row| index * step + row)
         };
         let refused = match tasks.len() {
             ..=1 => tasks.into_iter().enumerate().find_map(run),
@@ -128,9 +123,13 @@ impl<T: Real> Task<'_, T> {
             tallies.clear();
             let count = tile.nrows().div_ceil(lanes);
             match self.kind {
+                Kind::Probabilities if self.columns[Column::Entropy as usize].is_empty() => {
+                    tallies.resize(count, Tally::empty::<ProbabilitySums<false>>(simd));
+                    sweeper.sweep::<ProbabilitySums<false>>(tile, &mut tallies);
+                }
                 Kind::Probabilities => {
-                    tallies.resize(count, Tally::empty::<ProbabilitySums>(simd));
-                    sweeper.sweep::<ProbabilitySums>(tile, &mut tallies);
+                    tallies.resize(count, Tally::empty::<ProbabilitySums<true>>(simd));
+                    sweeper.sweep::<ProbabilitySums<true>>(tile, &mut tallies);
                 }
                 Kind::Logits => {
                     tallies.resize(count, Tally::empty::<LogitLeaders>(simd));

@@ -12,6 +12,9 @@ use super::tally::{Pass, Tally};
 /// From this many classes on, reading along a row repays the merging of its stripes.
 const MANY_CLASSES: usize = 48;
 
+/// A page. The processor's own prefetching stops at the end of each, and a row is often no longer.
+const READ_AHEAD_BYTES: usize = 4096;
+
 fn reads_along_rows<T>(values: &ArrayView2<'_, T>) -> bool {
     values.ncols() >= MANY_CLASSES && values.strides()[1] == 1
 }
@@ -66,6 +69,7 @@ impl<T: Real, S: Simd> Sweeper<T, S> {
             let mut chunks = row.to_slice().unwrap_or_default().chunks_exact(Self::LANES);
             let last = load_padded(simd, chunks.remainder(), P::NOTHING);
             for chunk in &mut chunks {
+                prefetch(simd, chunk.as_ptr().wrapping_byte_add(READ_AHEAD_BYTES));
                 P::push(simd, &mut stripes, Vector::<T, S>::from_slice(simd, chunk), classes);
                 classes += splat::<T, S>(simd, Self::LANES as f64);
             }
@@ -92,8 +96,11 @@ impl<T: Real, S: Simd> Sweeper<T, S> {
             let counting = if stripes > 1 { &mut self.stripes[..] } else { &mut *tallies };
             for class in (stripe..tile.ncols()).step_by(stripes) {
                 let column = contiguous(tile.column(class), &mut self.gathered);
+                let mut ahead = read_next(&tile, class, stripes);
                 let class = splat::<T, S>(simd, class as f64);
                 for (tally, chunk) in counting.iter_mut().zip(column.chunks(Self::LANES)) {
+                    prefetch(simd, ahead);
+                    ahead = ahead.wrapping_add(Self::LANES);
                     P::push(simd, tally, load_padded(simd, chunk, P::NOTHING), class);
                 }
             }
@@ -111,4 +118,32 @@ fn contiguous<'a, T: Real>(column: ArrayView1<'a, T>, copy: &'a mut Vec<T>) -> &
         ndarray::aview_mut1(copy).assign(&column);
         copy
     })
+}
+
+/// Where to read ahead during one column: the stripe's next column if columns are contiguous, and
+/// otherwise this column's share of the next tile.
+fn read_next<T>(tile: &ArrayView2<'_, T>, class: usize, stripes: usize) -> *const T {
+    let (rows, down, across) = (tile.nrows() as isize, tile.strides()[0], tile.strides()[1]);
+    let (count, step) = match down {
+        1 => ((class + stripes) as isize, across),
+        _ => (down.wrapping_add(class as isize), rows),
+    };
+    tile.as_ptr().wrapping_offset(count.wrapping_mul(step))
+}
+
+/// Hints that this memory will soon be read. Any address will do.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch<T, S: Simd>(simd: S, address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = simd.level().as_sse2() {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn hint(sse2: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        hint(sse2, address.cast());
+    }
 }

@@ -91,10 +91,18 @@ pub(super) trait Pass {
     fn merge<T: Real, S: Simd>(simd: S, tally: &mut Tally<T, S>, other: &Tally<T, S>);
 }
 
-/// All that probabilities need. Whichever value loses to the top joins the sums.
-pub(super) struct ProbabilitySums;
+/// All that probabilities need. Whichever value loses to the top joins the sums. The logarithms
+/// are most of the work, and only entropy needs them.
+pub(super) struct ProbabilitySums<const LOGS: bool>;
 
-impl Pass for ProbabilitySums {
+impl<const LOGS: bool> ProbabilitySums<LOGS> {
+    #[inline(always)]
+    fn add<T: Real, S: Simd>(simd: S, tally: &mut Tally<T, S>, x: Vector<T, S>) {
+        tally.add(x, if LOGS { ln::<T, S>(simd, x) } else { x });
+    }
+}
+
+impl<const LOGS: bool> Pass for ProbabilitySums<LOGS> {
     const NOTHING: f64 = 0.0;
 
     #[inline(always)]
@@ -108,13 +116,13 @@ impl Pass for ProbabilitySums {
         let x =
             is_valid.select(x.max(splat::<T, S>(simd, 0.0)), splat::<T, S>(simd, f64::INFINITY));
         let loser = tally.contest(x, class);
-        tally.add(loser, ln::<T, S>(simd, loser));
+        Self::add(simd, tally, loser);
     }
 
     #[inline(always)]
     fn merge<T: Real, S: Simd>(simd: S, tally: &mut Tally<T, S>, other: &Tally<T, S>) {
         let loser = tally.contest_tally(other);
-        tally.add(loser, ln::<T, S>(simd, loser));
+        Self::add(simd, tally, loser);
         tally.add_sums(other);
     }
 }
