@@ -2,6 +2,7 @@
 
 mod context;
 mod labels;
+mod model;
 mod progress;
 mod terminal;
 mod tests;
@@ -33,6 +34,9 @@ enum Job {
     /// Find the wrong labels in a hand-labelled test suite
     #[command(subcommand)]
     Labels(labels::Command),
+    /// Train, apply and explain a ranker on your own features
+    #[command(subcommand)]
+    Model(model::Command),
     /// Compute features of video clips, or add noise to them
     #[cfg(feature = "video")]
     #[command(subcommand)]
@@ -56,6 +60,7 @@ fn run(Cli { job, context }: Cli) -> anyhow::Result<()> {
     match job {
         Job::Tests(command) => command.run(&context),
         Job::Labels(command) => command.run(&context),
+        Job::Model(command) => command.run(&context),
         #[cfg(feature = "video")]
         Job::Video(command) => command.run(&context),
         Job::Completions { shell } => {

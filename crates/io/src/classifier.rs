@@ -7,9 +7,9 @@ use faultrank_core::{Columns, Features, Groups, Matrix};
 use faultrank_uncertainty::{Error as OutputError, Probabilities};
 
 use crate::error::listed;
-use crate::listing::{self, LABEL, Listing};
+use crate::listing::{self, GROUP, LABEL, Listing};
 use crate::table::number::is_missing;
-use crate::{Error, Ids, Place, Sheet, read_groups};
+use crate::{Error, Ids, Place, Sheet};
 
 /// What a classifier's outputs are. This is never guessed from their values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,7 +137,7 @@ impl ClassifierFiles {
             None => (vec![None; ids.rows()], None),
         };
         if let Some(path) = &self.groups {
-            groups = Some(read_groups(path, &ids)?);
+            groups = Some(Listing::read(path, "groups", GROUP)?.groups_of(&ids)?);
         }
         Ok(ClassifierData {
             ids,

@@ -50,6 +50,16 @@ impl Ids {
         self.names().map_or_else(|| row.to_string().into(), |names| names[row].as_str().into())
     }
 
+    /// The first row with this id.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn find(&self, id: &str) -> Result<usize, Error> {
+        let missing =
+            || Place::file(&self.path).invalid(format!("no row has the id {}", quoted(id)));
+        (0..self.rows).find(|&row| self.get(row) == id).ok_or_else(missing)
+    }
+
     /// The file, and the row's line if it has one.
     pub fn place(&self, row: usize) -> Place {
         Place { line: self.lines.get(row).copied(), ..Place::file(&self.path) }

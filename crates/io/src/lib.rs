@@ -5,6 +5,7 @@
 //! | Read a table of text and numbers | [`Table`] |
 //! | Read a matrix with row ids from a table, `.npy` or `.npz` | [`Sheet`] |
 //! | Read and join a classifier's outputs, labels and features | [`ClassifierFiles`] |
+//! | Read a model, or examples to train one on | [`read_model`], [`TrainingData`] |
 //! | Read text that may be gzipped or in UTF-16 | [`read_text`], [`open_text`] |
 //! | Write CSV or JSON | [`Records`], [`CsvWriter`] |
 //! | Write any file whole or not at all | [`write_whole`], [`write_text`], [`write_npy`] |
@@ -17,6 +18,7 @@ mod formula;
 pub mod history;
 mod ids;
 mod listing;
+mod models;
 mod npy;
 mod records;
 mod sheet;
@@ -28,7 +30,7 @@ mod write;
 pub use classifier::{ClassifierData, ClassifierFiles, OutputKind};
 pub use error::{Error, Place};
 pub use ids::Ids;
-pub use listing::{read_groups, read_targets};
+pub use models::{TrainingData, read_model};
 pub use npy::write_npy;
 pub use records::{CsvWriter, Records, Value};
 pub use sheet::Sheet;

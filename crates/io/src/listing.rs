@@ -58,15 +58,24 @@ impl Listing {
         let first_free = columns.iter().copied().find(|&column| !taken.contains(&Some(column)));
         let leading = first_free.filter(|column| *column == columns[0]);
         let id = table.find(&["id"])?.or(leading).or(table.index()).or(first_free);
-        let texts = |column: Column<'_>| column.texts().map(str::to_owned).collect();
-        let lines = (0..table.rows()).filter_map(|row| table.place(row).line).collect();
-        Ok(Self {
+        Ok(Self { groups: group.map(texts), ..Self::new(table, id, value) })
+    }
+
+    /// One column of a table, whose rows go by position.
+    pub(crate) fn of_column(table: &Table, value: Column<'_>) -> Self {
+        Self::new(table, None, value)
+    }
+
+    fn new(table: &Table, id: Option<Column<'_>>, value: Column<'_>) -> Self {
+        let lines = (0..table.rows()).map(|row| table.line(row)).collect();
+        let header = (id.map_or("", Column::name).into(), value.name().into());
+        Self {
             ids: Ids::new(table.path(), table.rows(), id.map(texts), lines),
             values: texts(value),
-            groups: group.map(texts),
-            header: is_headed.then(|| (id.map_or("", Column::name).into(), value.name().into())),
+            groups: None,
+            header: table.has_header().then_some(header),
             mark: value.mark(),
-        })
+        }
     }
 
     /// For each of `items`, the row that speaks of it, if any does.
@@ -110,6 +119,26 @@ impl Listing {
         rows.map(|(item, row)| row.ok_or_else(|| items.absent_from(item, &self.ids))).collect()
     }
 
+    /// The number for each of `items`.
+    pub(crate) fn numbers_of(&self, items: &Ids) -> Result<Vec<f64>, Error> {
+        let number = |row: usize| match number::number(&self.values[row], self.mark) {
+            Ok(value) if value.is_finite() => Ok(value),
+            Ok(_) => Err(self.unexpected(row, "a finite number")),
+            Err(expected) => Err(self.unexpected(row, expected)),
+        };
+        self.row_for_each(items)?.into_iter().map(number).collect()
+    }
+
+    /// The group of each of `items`.
+    pub(crate) fn groups_of(&self, items: &Ids) -> Result<Groups, Error> {
+        Ok(groups(self.row_for_each(items)?.into_iter().map(|row| self.values[row].as_str())))
+    }
+
+    /// The name of the values' column.
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.header.as_ref().map(|(_, name)| name.as_str())
+    }
+
     pub(crate) fn integer(&self, row: usize) -> Option<i64> {
         number::number(&self.values[row], self.mark)
             .ok()
@@ -129,31 +158,11 @@ impl Listing {
     }
 }
 
-/// Reads a number to learn for each of `items`: from an array, or a table `[id,]target`.
-///
-/// # Errors
-/// If the file cannot be read, an item has no row in it, or its target is not a finite number.
-pub fn read_targets(path: impl AsRef<Path>, items: &Ids) -> Result<Vec<f64>, Error> {
-    let listing = Listing::read(path.as_ref(), "target", LABEL)?;
-    let target = |row: usize| match number::number(&listing.values[row], listing.mark) {
-        Ok(target) if target.is_finite() => Ok(target),
-        Ok(_) => Err(listing.unexpected(row, "a finite number")),
-        Err(expected) => Err(listing.unexpected(row, expected)),
-    };
-    listing.row_for_each(items)?.into_iter().map(target).collect()
+fn texts(column: Column<'_>) -> Vec<String> {
+    column.texts().map(str::to_owned).collect()
 }
 
-/// Reads the group of each of `items`: from an array, or a table `[id,]group`. An item whose group
-/// is blank is alone in its own.
-///
-/// # Errors
-/// If the file cannot be read, or an item has no row in it.
-pub fn read_groups(path: impl AsRef<Path>, items: &Ids) -> Result<Groups, Error> {
-    let listing = Listing::read(path.as_ref(), "groups", GROUP)?;
-    let rows = listing.row_for_each(items)?;
-    Ok(groups(rows.into_iter().map(|row| listing.values[row].as_str())))
-}
-
+/// Groups by name. An item without one is alone in its own.
 pub(crate) fn groups<'a>(names: impl Iterator<Item = &'a str>) -> Groups {
     let key = |(item, name)| if number::is_missing(name) { Err(item) } else { Ok(name) };
     Groups::from_ids(names.enumerate().map(key))

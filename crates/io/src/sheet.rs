@@ -27,6 +27,13 @@ pub struct Sheet {
     pub columns: Columns,
 }
 
+/// Which of a table's columns to read, if they have names.
+#[derive(Clone, Copy)]
+pub(crate) enum Selection<'a> {
+    AllBut(&'a [&'a str]),
+    Only(&'a Columns),
+}
+
 impl Sheet {
     /// Reads every column. `what`, such as "embeddings", is the array to take from an archive that
     /// holds several.
@@ -34,7 +41,7 @@ impl Sheet {
     /// # Errors
     /// If the file cannot be read, is damaged, holds no numbers, or a cell is not a number.
     pub fn read(path: impl AsRef<Path>, what: &str) -> Result<Self, Error> {
-        Self::open(path.as_ref(), what, None)
+        Self::open(path.as_ref(), what, Selection::AllBut(&[]))
     }
 
     /// Reads the features that a model needs. A table's other columns may hold anything.
@@ -46,7 +53,9 @@ impl Sheet {
         path: impl AsRef<Path>,
         wanted: &Columns,
     ) -> Result<(Ids, Features<'static>), Error> {
-        let mut sheet = Self::open(path.as_ref(), "features", Some(wanted))?;
+        let selection =
+            if wanted.is_named() { Selection::Only(wanted) } else { Selection::AllBut(&[]) };
+        let mut sheet = Self::open(path.as_ref(), "features", selection)?;
         if sheet.columns.is_named() && wanted.is_named() {
             sheet.columns = spelled_as(&sheet.columns, wanted).unwrap_or(sheet.columns);
         }
@@ -71,9 +80,9 @@ impl Sheet {
         }
     }
 
-    fn open(path: &Path, what: &str, wanted: Option<&Columns>) -> Result<Self, Error> {
+    pub(crate) fn open(path: &Path, what: &str, selection: Selection<'_>) -> Result<Self, Error> {
         let sheet = match Opened::new(path, what)? {
-            Opened::Text(source) => numeric::read(path, source, wanted)?,
+            Opened::Text(source) => numeric::read(path, source, selection)?,
             Opened::Array(array) => Self::from_array(path, array)?,
         };
         match sheet.values.view().dim() {

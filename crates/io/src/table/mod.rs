@@ -108,7 +108,11 @@ impl Table {
     /// # Panics
     /// If there is no such row.
     pub fn place(&self, row: usize) -> Place {
-        Place::file(self.path()).line(self.lines[row] as usize)
+        Place::file(self.path()).line(self.line(row))
+    }
+
+    pub(crate) fn line(&self, row: usize) -> usize {
+        self.lines[row] as usize
     }
 }
 
@@ -208,7 +212,7 @@ impl<'a> Column<'a> {
 
     /// The file, line and column of a cell.
     pub fn place(self, row: usize) -> Place {
-        self.table.layout.place(self.table.lines[row] as usize, self.position)
+        self.table.layout.place(self.table.line(row), self.position)
     }
 
     /// An error that gives a cell's place and text, and says what was `expected` there.

@@ -1,5 +1,6 @@
 //! Reads a table of numbers in parallel, holding only a few blocks of its text at a time.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use faultrank_core::Columns;
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 use super::blocks::{Block, Blocks, clean};
 use super::layout::Layout;
 use super::number::{Mark, is_number, number};
+use crate::sheet::Selection;
 use crate::source::Source;
 use crate::{Error, Ids, Place, Sheet};
 
@@ -30,11 +32,10 @@ struct Part {
     lines: Vec<usize>,
 }
 
-/// Reads every column but the id, or just the `wanted` ones if both sides have names.
-pub(crate) fn read(path: &Path, source: Source, wanted: Option<&Columns>) -> Result<Sheet, Error> {
+/// Reads the id column, and the selected ones as numbers.
+pub(crate) fn read(path: &Path, source: Source, selection: Selection<'_>) -> Result<Sheet, Error> {
     let (layout, blocks) = Layout::open(path, source, MAX_BYTES)?;
-    let wanted = wanted.filter(|wanted| wanted.is_named());
-    let roles = roles(&layout, wanted)?;
+    let roles = roles(&layout, selection)?;
     let kept = || (0..roles.len()).filter(|&column| roles[column] == Role::Number);
     let names = || kept().map(|column| &layout.names[column]);
     // pandas writes 0, 1, 2, … above columns that have no names.
@@ -51,7 +52,9 @@ pub(crate) fn read(path: &Path, source: Source, wanted: Option<&Columns>) -> Res
         .map_err(|cause| Place::file(path).content(cause))?;
     let id_column = roles.iter().position(|&role| role == Role::Id);
     let ids = Ids::new(path, lines.len(), id_column.map(|_| ids), lines);
-    if let Some(column) = id_column.filter(|&column| !is_named_as_id(&layout, column)) {
+    if let Some(column) = id_column.filter(|&column| !is_named_as_id(&layout, column))
+        && matches!(selection, Selection::AllBut(_))
+    {
         // Text that repeats is a category, which must not vanish from the features unnoticed.
         if let Some(row) = ids.first_repeat() {
             let place = ids.place(row).column(&layout.names[column]);
@@ -61,40 +64,61 @@ pub(crate) fn read(path: &Path, source: Source, wanted: Option<&Columns>) -> Res
     Ok(Sheet { ids, values: values.into(), columns })
 }
 
-fn roles(layout: &Layout, wanted: Option<&Columns>) -> Result<Vec<Role>, Error> {
+fn roles(layout: &Layout, selection: Selection<'_>) -> Result<Vec<Role>, Error> {
     let width = layout.names.len();
-    let mut roles = vec![Role::Ignored; width];
-    let is_numbered = layout.names.iter().skip(1).all(|name| name.is_empty() || is_number(name));
-    let is_positional = !layout.has_header || (width > 1 && is_numbered);
-    if let Some(wanted) = wanted.filter(|_| !is_positional) {
-        let exact: std::collections::HashMap<_, _> = layout.names.iter().zip(0..).collect();
-        for name in wanted.names() {
-            let found = match exact.get(&name.to_string()) {
-                Some(&column) => Some(column),
-                None => layout.find(&name)?,
-            };
-            roles[found.ok_or_else(|| layout.missing(&name))?] = Role::Number;
+    // Columns whose role is settled before the id is looked for, and the role of the rest.
+    let mut roles = vec![None; width];
+    let mut rest = Role::Number;
+    let is_numbered = width > 1 && layout.names[1..].iter().all(|name| is_number(name));
+    match selection {
+        Selection::Only(wanted) if layout.has_header && !is_numbered => {
+            let exact: HashMap<&str, usize> =
+                layout.names.iter().map(|name| &**name).zip(0..).collect();
+            for name in wanted.names() {
+                // A repeated name is left for `find` to refuse.
+                let found = exact.get(&*name).filter(|_| exact.len() == width);
+                let found = found.map_or_else(|| layout.find(&name), |&column| Ok(Some(column)))?;
+                roles[found.ok_or_else(|| layout.missing(&name))?] = Some(Role::Number);
+            }
+            rest = Role::Ignored;
+        }
+        Selection::Only(_) => {}
+        Selection::AllBut(names) => {
+            // pandas calls a nameless series `0`, as it does the first of nameless columns.
+            for name in names.iter().filter(|name| !is_number(name)) {
+                layout
+                    .find(name)?
+                    .into_iter()
+                    .for_each(|column| roles[column] = Some(Role::Ignored));
+            }
         }
     }
+    let free: Vec<usize> = (0..width).filter(|&column| roles[column].is_none()).collect();
+    if let Some(column) = id_column(layout, &free, rest == Role::Number) {
+        roles[column] = Some(Role::Id);
+    }
+    let unsettled = |column| if layout.is_nameless(column) { Role::Ignored } else { rest };
+    Ok(roles
+        .into_iter()
+        .enumerate()
+        .map(|(column, role)| role.unwrap_or(unsettled(column)))
+        .collect())
+}
 
-    let is_text = |&column: &usize| {
+/// The id among the `free` columns. Text counts in the first column, or `anywhere`.
+fn id_column(layout: &Layout, free: &[usize], anywhere: bool) -> Option<usize> {
+    let is_text = |column: usize| {
         let texts = layout.sample(column).filter(|cell| number(cell, Mark::Point).is_err());
         texts.count() * 2 > layout.sample(column).count()
     };
-    let free = || (0..width).filter(|&column| roles[column] == Role::Ignored);
-    let first_named = (0..width).find(|&column| !layout.is_nameless(column));
-    let id = free()
-        .find(|&column| layout.names[column].eq_ignore_ascii_case("id"))
-        .or(free().find(|&at| Some(at) == first_named && is_named_as_id(layout, at)))
-        .or(free().filter(|_| wanted.is_none() || is_positional).find(is_text))
-        .or(free().find(|&at| Some(at) == first_named && is_text(&at)))
-        .or(free().find(|&at| layout.is_nameless(at) && layout.sample(at).next().is_some()));
-
-    if wanted.is_none() || is_positional {
-        (0..width).filter(|&at| !layout.is_nameless(at)).for_each(|at| roles[at] = Role::Number);
-    }
-    id.into_iter().for_each(|column| roles[column] = Role::Id);
-    Ok(roles)
+    let first = (0..layout.names.len()).find(|&column| !layout.is_nameless(column));
+    let rules: [&dyn Fn(usize) -> bool; 4] = [
+        &|column| layout.names[column].eq_ignore_ascii_case("id"),
+        &|column| Some(column) == first && is_named_as_id(layout, column),
+        &|column| (anywhere || Some(column) == first) && is_text(column),
+        &|column| layout.is_nameless(column) && layout.sample(column).next().is_some(),
+    ];
+    rules.iter().find_map(|rule| free.iter().copied().find(|&column| rule(column)))
 }
 
 fn is_named_as_id(layout: &Layout, column: usize) -> bool {
@@ -229,7 +253,7 @@ mod tests {
             let file = tempfile::NamedTempFile::new()?;
             std::fs::write(&file, "id,a,b\nx,1.5,2\n")?;
             let (layout, _) = Layout::open(file.path(), Source::open(file.path())?, 100)?;
-            let roles = roles(&layout, None)?;
+            let roles = roles(&layout, Selection::AllBut(&[]))?;
             let block = Block { bytes: body.into_bytes(), first_line: 2 };
             if let Some(fast) = parse_plain(&layout, &roles, &block) {
                 prop_assert_eq!(format!("{fast:?}"), format!("{:?}", parse(&layout, &roles, &block)?));

@@ -1,6 +1,4 @@
-use faultrank_io::{
-    ClassifierData, ClassifierFiles, Error, OutputKind, Sheet, read_groups, read_targets,
-};
+use faultrank_io::{ClassifierData, ClassifierFiles, Error, OutputKind, TrainingData};
 
 use crate::{assert_refused, file};
 
@@ -91,10 +89,23 @@ fn outputs_are_taken_as_the_kind_that_was_named() {
 
 #[test]
 fn one_file_can_hold_both_targets_and_groups() {
-    let ids = Sheet::read(file(NAMED), "features").unwrap().ids;
+    let features = file(NAMED);
     let both = file("id;target;group\nc;0,5;x\nb;1;y\na;2;x\nz;9;x\n");
-    assert_eq!(read_targets(&both, &ids).unwrap(), [2.0, 1.0, 0.5]);
-    assert_eq!(read_groups(&both, &ids).unwrap().of_rows(), [0, 1, 0]);
-    assert_refused(read_targets(file("id,y\na,1\nb,0\n"), &ids), "the id `c` is not in");
-    assert_refused(read_targets(file("y\n1\nNaN\n0\n"), &ids), "line 3");
+    let data = TrainingData::read(features.path(), both.path(), Some(both.path())).unwrap();
+    assert_eq!(data.targets, [2.0, 1.0, 0.5]);
+    assert_eq!(data.groups.unwrap().of_rows(), [0, 1, 0]);
+    let read = |targets| TrainingData::read(features.path(), file(targets).path(), None);
+    assert_refused(read("id,y\na,1\nb,0\n"), "the id `c` is not in");
+    assert_refused(read("y\n1\nNaN\n0\n"), "line 3");
+}
+
+#[test]
+fn the_target_never_becomes_a_feature() {
+    let features = file("build,age,label\nx,3,1\nx,4,0\n");
+    let apart = file("label\n1\n0\n");
+    for targets in ["LABEL".as_ref(), features.path(), apart.path()] {
+        let data = TrainingData::read(features.path(), targets, Some("build".as_ref())).unwrap();
+        assert!(data.features.columns().names().eq(["age"]));
+        assert_eq!((data.targets, data.groups.unwrap().count()), (vec![1.0, 0.0], 1));
+    }
 }
