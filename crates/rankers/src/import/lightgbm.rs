@@ -169,7 +169,7 @@ fn pandas_categories(header: &Section<'_>, footer: &[&str]) -> Result<Categories
     columns.dedup();
     if columns.len() != lists.len() {
         return Err(unsupported(
-            "pandas categories of numbers that are not exactly their categorical features",
+            "ordered pandas categories of numbers, or others that it does not tie to a column,",
         ));
     }
     for (column, list) in columns.into_iter().zip(&lists) {

@@ -6,6 +6,7 @@
 //!
 //! A categorical column holds whole numbers. If it was trained as a pandas category of whole
 //! numbers, give those numbers; if of text, give each text's position among the categories.
+//! XGBoost before 3.1 does not save the categories, so its models always take positions.
 
 mod categories;
 mod lightgbm;

@@ -113,7 +113,7 @@ struct Booster {
     name: String,
     #[serde(default)]
     model: Ensemble,
-    /// DART wraps an ordinary booster, and weights its trees.
+    /// Before release 3.3, DART wraps an ordinary booster and weights its trees from outside.
     gbtree: Option<Box<Booster>>,
     weight_drop: Option<Vec<f32>>,
 }
@@ -123,6 +123,7 @@ struct Booster {
 struct Ensemble {
     gbtree_model_param: Settings,
     trees: Vec<Arrays>,
+    weight_drop: Option<Vec<f32>>,
     cats: Encodings,
 }
 
@@ -212,7 +213,7 @@ impl Booster {
             (other, _) => return Err(unsupported(format!("the booster `{other:.40}`"))),
         };
         let count: usize = ensemble.gbtree_model_param.require("num_trees")?;
-        let weights = self.weight_drop.as_deref();
+        let weights = self.weight_drop.as_deref().or(ensemble.weight_drop.as_deref());
         if ensemble.trees.len() != count || weights.is_some_and(|all| all.len() != count) {
             return Err(ImportError::damaged(format!("it does not hold its {count} trees")));
         }

@@ -73,9 +73,9 @@ fn scores_probabilities_and_importances_equal_the_tools() {
 }
 
 #[test]
-fn less_usual_models_score_as_in_their_tools() {
+fn less_usual_models_and_other_releases_score_as_in_their_tools() {
     let variants = parsed("variants.json");
-    assert_eq!(variants.as_object().unwrap().len(), 9);
+    assert_eq!(variants.as_object().unwrap().len(), 27);
     for (name, case) in variants.as_object().unwrap() {
         let model = import::any(case["model"].as_str().unwrap()).unwrap();
         assert_close(name, scores(&model, &case["rows"]), &case["raw"], tolerance(name));
