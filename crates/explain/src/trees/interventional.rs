@@ -14,7 +14,7 @@ use std::ops::Range;
 use faultrank_rankers::Model;
 use ndarray::Array2;
 
-use super::{ByColumn, Edge, LANES, height, linear_part, tour};
+use super::{ByColumn, Edge, height, linear_part, tour};
 use crate::explainer::Shares;
 
 /// The most pairs that go down an edge at once, which bounds the memory for deep trees.
@@ -70,33 +70,53 @@ impl<'a> Interventional<'a> {
 /// Rows that meet and break the same conditions of the current path.
 #[derive(Clone)]
 struct Class {
-    size: u32,
-    /// Its stretch of the level's `broken`.
+    /// Its stretches of the level's `members` and `broken`.
+    members: Range<usize>,
     broken: Range<usize>,
 }
 
 /// The classes at one depth.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Level {
     classes: Vec<Class>,
-    class_of_row: Vec<u32>,
-    /// For each class in turn, the columns whose conditions it breaks, as places in `Walk::columns`.
+    /// Each class's rows.
+    members: Vec<u32>,
+    /// The columns whose conditions each class breaks, as places in `Walk::columns`.
     broken: Vec<usize>,
-    /// For each class one level up: its part that meets the conditions on the last edge's column,
-    /// and its part that breaks them.
+    /// How the split above divides the classes one level up.
+    divisions: Vec<Division>,
+    /// For each class one level up: its part that meets the conditions on the split's column, and
+    /// its part that breaks them.
     parts: Vec<[u32; 2]>,
 }
 
+#[derive(Clone)]
+enum Division {
+    /// It is in no pair, so it reaches no leaf from here.
+    Dropped,
+    /// It broke a condition on the column already, so its way makes no difference.
+    Whole,
+    /// Its members before this position go left.
+    At(usize),
+}
+
 impl Level {
-    fn broken(&self, class: u32) -> &[usize] {
-        &self.broken[self.classes[class as usize].broken.clone()]
+    fn members(&self, class: usize) -> &[u32] {
+        &self.members[self.classes[class].members.clone()]
     }
 
-    #[cold]
-    fn add_class(&mut self, inherited: &[usize], new: Option<usize>) -> u32 {
+    fn broken(&self, class: usize) -> &[usize] {
+        &self.broken[self.classes[class].broken.clone()]
+    }
+
+    fn add_class(&mut self, members: Range<usize>, inherited: &[usize], new: Option<usize>) -> u32 {
+        if members.is_empty() {
+            return EMPTY;
+        }
         let start = self.broken.len();
-        self.broken.extend(inherited.iter().copied().chain(new));
-        self.classes.push(Class { size: 0, broken: start..self.broken.len() });
+        self.broken.extend_from_slice(inherited);
+        self.broken.extend(new);
+        self.classes.push(Class { members, broken: start..self.broken.len() });
         self.classes.len() as u32 - 1
     }
 }
@@ -109,37 +129,62 @@ struct Side<'a> {
 
 impl<'a> Side<'a> {
     fn new(values: &'a ByColumn, levels: usize) -> Self {
-        let classes = vec![Class { size: values.rows as u32, broken: 0..0 }];
+        let classes = vec![Class { members: 0..values.rows, broken: 0..0 }];
         let root =
-            Level { classes, class_of_row: vec![0; values.rows], broken: vec![], parts: vec![] };
+            Level { classes, members: (0..values.rows as u32).collect(), ..Level::default() };
         Self { values, levels: vec![root; levels] }
     }
 
-    /// Divides the classes above an edge by whether their rows take it. Its column is at `place`.
-    fn refine(&mut self, edge: &Edge<'_>, place: usize) {
+    /// Sorts the rows of the `paired` classes above an edge by their way at its split, whose column
+    /// is at `place`. A class's parts stay within its stretch of the members.
+    fn divide(&mut self, edge: &Edge<'_>, place: usize, paired: impl Iterator<Item = u32>) {
         let (path, rest) = self.levels.split_at_mut(edge.depth);
         let (above, level) = (&path[edge.depth - 1], &mut rest[0]);
-        let broke = |class| edge.earlier > 0 && above.broken(class).contains(&place);
-        let broke: Vec<bool> = (0..above.classes.len() as u32).map(broke).collect();
+        let values = self.values.column(edge.split.column);
+        level.divisions.clear();
+        level.divisions.resize(above.classes.len(), Division::Dropped);
+        paired.for_each(|class| level.divisions[class as usize] = Division::Whole);
+        for (class, division) in level.divisions.iter_mut().enumerate() {
+            let (Division::Whole, stretch) = (&division, above.classes[class].members.clone())
+            else {
+                continue;
+            };
+            if edge.earlier > 0 && above.broken(class).contains(&place) {
+                level.members[stretch].copy_from_slice(above.members(class));
+                continue;
+            }
+            // Each row is written to both ends and kept at one, since its way is hard to predict.
+            let (mut left, mut right) = (stretch.start, stretch.end);
+            for &row in above.members(class) {
+                let goes_left = edge.split.goes_left(values[row as usize]);
+                (level.members[left], level.members[right - 1]) = (row, row);
+                left += usize::from(goes_left);
+                right -= usize::from(!goes_left);
+            }
+            *division = Division::At(left);
+        }
+    }
+
+    /// Makes the classes below one edge of the split that was just divided.
+    fn follow(&mut self, edge: &Edge<'_>, place: usize) {
+        let (path, rest) = self.levels.split_at_mut(edge.depth);
+        let (above, level) = (&path[edge.depth - 1], &mut rest[0]);
         level.classes.clear();
         level.broken.clear();
         level.parts.clear();
-        level.parts.resize(broke.len(), [EMPTY; 2]);
-        let blocks =
-            self.values.blocks(edge.split.column).iter().zip(above.class_of_row.chunks(LANES));
-        for (first, (values, parents)) in (0..).step_by(LANES).zip(blocks) {
-            for (row, (&parent, &taken)) in (first..).zip(parents.iter().zip(&edge.takes(values))) {
-                let broke = broke[parent as usize];
-                let side = usize::from(broke | !taken);
-                let mut class = level.parts[parent as usize][side];
-                if class == EMPTY {
-                    class =
-                        level.add_class(above.broken(parent), (!broke && !taken).then_some(place));
-                    level.parts[parent as usize][side] = class;
+        for (class, Class { members, .. }) in above.classes.iter().enumerate() {
+            let (meets, breaks, new) = match level.divisions[class] {
+                Division::Dropped => (0..0, 0..0, None),
+                Division::Whole => (0..0, members.clone(), None),
+                Division::At(at) if edge.is_left => {
+                    (members.start..at, at..members.end, Some(place))
                 }
-                level.classes[class as usize].size += 1;
-                level.class_of_row[row] = class;
-            }
+                Division::At(at) => (at..members.end, members.start..at, Some(place)),
+            };
+            let broken = above.broken(class);
+            let parts =
+                [level.add_class(meets, broken, None), level.add_class(breaks, broken, new)];
+            level.parts.push(parts);
         }
     }
 }
@@ -163,12 +208,14 @@ impl Walk<'_> {
         let (column, known) = (first.split.column, self.columns.len());
         let place = self.columns.iter().position(|&own| own == column).unwrap_or(known);
         self.columns.extend((place == known).then_some(column));
+        self.rows.divide(first, place, pairs.iter().map(|pair| pair.0));
+        self.background.divide(first, place, pairs.iter().map(|pair| pair.1));
         let (left, right) = edges.split_at(1 + first.below);
         for (edge, below) in [left, right].into_iter().filter_map(<[_]>::split_first) {
-            self.rows.refine(edge, place);
-            self.background.refine(edge, place);
+            self.rows.follow(edge, place);
+            self.background.follow(edge, place);
             for pairs in pairs.chunks(MAX_PAIRS) {
-                let pairs = self.divide(edge.depth, pairs);
+                let pairs = self.pair_parts(edge.depth, pairs);
                 match edge.leaf {
                     _ if pairs.is_empty() => {}
                     Some(value) => self.credit(edge.depth, value, &pairs),
@@ -180,7 +227,7 @@ impl Walk<'_> {
     }
 
     /// The pairs of parts in which at least one side meets the conditions of the edge to `depth`.
-    fn divide(&self, depth: usize, parents: &[Pair]) -> Vec<Pair> {
+    fn pair_parts(&self, depth: usize, parents: &[Pair]) -> Vec<Pair> {
         let (rows, background) = (&self.rows.levels[depth], &self.background.levels[depth]);
         let mut pairs = vec![(0, 0); 3 * parents.len()];
         let mut count = 0;
@@ -202,23 +249,20 @@ impl Walk<'_> {
         let (width, value) = (self.columns.len(), leaf / self.background.values.rows as f64);
         let mut credits = vec![0.0; rows.classes.len() * width];
         let mut losses = vec![None; rows.classes.len()];
-        for &(own, other) in pairs {
-            let (from_row, b) = (background.broken(other), rows.classes[own as usize].broken.len());
-            let value = value * f64::from(background.classes[other as usize].size);
+        for (own, other) in pairs.iter().map(|pair| (pair.0 as usize, pair.1 as usize)) {
+            let (from_row, b) = (background.broken(other), rows.classes[own].broken.len());
+            let value = value * background.classes[other].members.len() as f64;
             let earned = value * self.weights[(from_row.len(), b)];
-            from_row.iter().for_each(|place| credits[own as usize * width + place] += earned);
-            *losses[own as usize].get_or_insert(0.0) += value * self.weights[(b, from_row.len())];
+            from_row.iter().for_each(|place| credits[own * width + place] += earned);
+            *losses[own].get_or_insert(0.0) += value * self.weights[(b, from_row.len())];
         }
-        for (own, loss) in (0..).zip(&losses).filter_map(|(own, loss)| Some((own, (*loss)?))) {
-            rows.broken(own).iter().for_each(|place| credits[own as usize * width + place] = -loss);
-        }
-        let classes = rows.class_of_row.iter().map(|&class| class as usize).enumerate();
-        let reaching: Vec<_> = classes.filter(|&(_, class)| losses[class].is_some()).collect();
-        for (place, &column) in self.columns.iter().enumerate() {
-            let amounts = self.amounts.column_mut(column);
-            reaching
-                .iter()
-                .for_each(|&(row, class)| amounts[row] += credits[class * width + place]);
+        for (own, (credits, loss)) in credits.chunks_mut(width).zip(losses).enumerate() {
+            let Some(loss) = loss else { continue };
+            rows.broken(own).iter().for_each(|&place| credits[place] = -loss);
+            for (&column, &credit) in self.columns.iter().zip(&*credits) {
+                let amounts = self.amounts.column_mut(column);
+                rows.members(own).iter().for_each(|&row| amounts[row as usize] += credit);
+            }
         }
     }
 }
