@@ -17,12 +17,17 @@ fn main() -> Result<()> {
     start()?;
     let usual = Shape { tool: "lightgbm", columns: 50, leaves: 31, rows: 10_000, background: 0 };
     let wide = Shape { columns: 150, ..usual };
-    if wanted("tree-shap-usual") {
-        let xgboost = Shape { tool: "xgboost", leaves: 64, ..usual };
-        path_dependent(&[usual, wide, xgboost, Shape { rows: 1, ..usual }])?;
-    }
-    if wanted("tree-shap-deep") {
-        path_dependent(&[Shape { leaves: 1000, rows: 200, ..usual }])?;
+    let shapes = [
+        ("tree-shap-usual", usual),
+        ("tree-shap-wide", wide),
+        ("tree-shap-xgboost", Shape { tool: "xgboost", leaves: 64, ..usual }),
+        ("tree-shap-one-row", Shape { rows: 1, ..usual }),
+        ("tree-shap-deep", Shape { columns: 10, leaves: 1000, rows: 200, ..usual }),
+    ];
+    let shapes: Vec<Shape> =
+        shapes.into_iter().filter(|(part, _)| wanted(part)).map(|(_, shape)| shape).collect();
+    if !shapes.is_empty() {
+        path_dependent(&shapes)?;
     }
     if wanted("background") {
         let sizes = [(1, 1200), (1000, 200)];
@@ -224,7 +229,9 @@ fn others(shape: Shape) -> Result<()> {
     time("Counterfactual from 20th to 10th", &|| {
         counterfactual(model, background, order[19], 9, &allowed).map(drop)
     })?;
-    time("Similarities of the background", &|| Similarities::of(&explained).map(drop))?;
+    time("Similarities of the background", &|| {
+        Similarities::of(&explained).map(|all| drop(all.to_matrix()))
+    })?;
     time("Permutation importance, 5 repeats", &|| {
         Importances::permutation(model, background, spread, 5, 0).map(drop)
     })?;

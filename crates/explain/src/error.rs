@@ -16,6 +16,12 @@ pub enum Error {
     #[error("the baseline and contributions add up to {total}, not to the score {score}")]
     NotAdditive { total: f64, score: f64 },
 
+    #[error(
+        "the ranker gave one row the scores {first} and {second}; to be explained, a score must \
+         not depend on chance or on the other rows"
+    )]
+    Unsteady { first: f64, second: f64 },
+
     #[error("one explanation is in {first} and the other in {second}, so they cannot be compared")]
     Scales { first: Scale, second: Scale },
 

@@ -74,7 +74,8 @@ impl<'a> Explainer<'a> {
     /// with the default [`Sampling`]; [`Explanation::method`] says which it was.
     ///
     /// # Errors
-    /// If `rows` lack a column, the ranker fails or gives an infinite score, or progress cancels.
+    /// If `rows` lack a column, progress cancels, or the ranker fails, gives an infinite score or
+    /// gives one row different scores.
     pub fn shap(&self, rows: &Features<'_>) -> Result<Vec<Explanation>, Error> {
         let Some(model) = self.subject.model else {
             return self.sampled_shap(rows, Sampling::default());
@@ -183,7 +184,10 @@ impl Job<'_> {
     }
 
     fn pack(&self, values: Vec<f64>, shares: Shares, score: f64) -> Result<Explanation, Error> {
-        let Shares { amounts, standard_errors, sequence } = shares;
+        let Shares { mut amounts, standard_errors, sequence } = shares;
+        if self.subject.model.is_none() {
+            self.absorb_rounding(&mut amounts, score)?;
+        }
         Explanation {
             columns: self.subject.columns.clone(),
             values: Some(values),
@@ -196,6 +200,19 @@ impl Job<'_> {
             method: self.method,
         }
         .checked(self.magnitude)
+    }
+
+    /// A ranker in single precision may round a row differently in another batch. The largest
+    /// contribution takes up the difference.
+    fn absorb_rounding(&self, amounts: &mut [f64], score: f64) -> Result<(), Error> {
+        let total = self.baseline + amounts.iter().sum::<f64>();
+        if (score - total).abs() > 1e-4 * (self.magnitude + score.abs()) {
+            return Err(Error::Unsteady { first: score, second: total });
+        }
+        if let Some(largest) = amounts.iter_mut().max_by(|a, b| a.abs().total_cmp(&b.abs())) {
+            *largest += score - total;
+        }
+        Ok(())
     }
 }
 

@@ -51,8 +51,11 @@ pub(crate) fn explain(
     let tasks = (0..count).into_par_iter().step_by(TASK_ROWS).map(task);
     let sums = tasks.collect::<Result<Vec<Array2<f64>>, Error>>()?;
     let total = sums.into_iter().fold(Array2::zeros((2, row.len())), |total, sum| total + sum);
-    let amounts = total.row(0).iter().map(|sum| sum / count as f64).collect();
-    let errors = total.row(1).iter().map(|variance: &f64| variance.sqrt() / count as f64).collect();
+    let amounts: Vec<f64> = total.row(0).iter().map(|sum| sum / count as f64).collect();
+    // Orders that differ only by rounding agree.
+    let noise = 1e-13 * amounts.iter().map(|amount| amount.abs()).sum::<f64>();
+    let errors = total.row(1).into_iter().map(|variance: &f64| variance.sqrt() / count as f64);
+    let errors = errors.map(|error| if error > noise { error } else { 0.0 }).collect();
     Ok(Shares { amounts, standard_errors: Some(errors), ..Shares::default() })
 }
 

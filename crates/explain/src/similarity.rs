@@ -27,11 +27,11 @@ impl Explanation {
     }
 }
 
-/// The [similarity](Explanation::similarity) of each pair among some explanations.
+/// The [similarity](Explanation::similarity) of each pair among some explanations. Each is worked
+/// out when asked for, so memory grows with the explanations and not with the pairs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Similarities {
-    cosines: Array2<f64>,
-    is_defined: Vec<bool>,
+    directions: Vec<Option<Array1<f64>>>,
 }
 
 impl Similarities {
@@ -41,34 +41,30 @@ impl Similarities {
     /// # Errors
     /// If their columns differ.
     pub fn of<'a>(explanations: impl IntoIterator<Item = &'a Explanation>) -> Result<Self, Error> {
-        let all: Vec<&Explanation> = explanations.into_iter().collect();
-        let mut directions = Array2::zeros((all.len(), all.first().map_or(0, |e| e.amounts.len())));
-        let mut is_defined = vec![false; all.len()];
-        for (at, explanation) in all.iter().enumerate() {
-            if let Some(direction) = explanation.direction(all[0])? {
-                directions.row_mut(at).assign(&direction);
-                is_defined[at] = true;
-            }
-        }
-        let mut cosines = directions.dot(&directions.t());
-        cosines.mapv_inplace(|cosine| cosine.clamp(-1.0, 1.0));
-        cosines.diag_mut().fill(1.0);
-        Ok(Self { cosines, is_defined })
+        let mut first = None;
+        let direction = |own: &'a Explanation| own.direction(first.get_or_insert(own));
+        Ok(Self { directions: explanations.into_iter().map(direction).collect::<Result<_, _>>()? })
     }
 
     /// The number of explanations.
     pub fn len(&self) -> usize {
-        self.is_defined.len()
+        self.directions.len()
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.is_defined.is_empty()
+        self.directions.is_empty()
     }
 
     /// The similarity of two of them. `None` if either has only zeros, or is not there.
     pub fn get(&self, first: usize, second: usize) -> Option<f64> {
-        let cosine = *self.cosines.get((first, second))?;
-        (self.is_defined[first] && self.is_defined[second]).then_some(cosine)
+        let (a, b) =
+            (self.directions.get(first)?.as_ref()?, self.directions.get(second)?.as_ref()?);
+        Some(if first == second { 1.0 } else { a.dot(b).clamp(-1.0, 1.0) })
+    }
+
+    /// Every pair's similarity, as a symmetric matrix.
+    pub fn to_matrix(&self) -> Array2<Option<f64>> {
+        Array2::from_shape_fn((self.len(), self.len()), |(first, second)| self.get(first, second))
     }
 }

@@ -93,8 +93,8 @@ impl Display for Explanation {
         for part in self.largest(shown) {
             let value = part.value.map_or(String::new(), |value| Figure(value).to_string());
             let mut line = Line::step(&part.name, value, part.amount);
-            if let Some(error) = part.standard_error {
-                write!(line.figure, " ± {error:.0e}")?;
+            if let Some(error) = part.standard_error.filter(|&error| error > 0.0) {
+                write!(line.figure, " ± {}", Figure(error))?;
             }
             lines.push(line);
         }

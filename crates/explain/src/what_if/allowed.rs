@@ -82,7 +82,7 @@ impl Allowed {
         } else {
             candidates.extend([low, high]);
             candidates.extend(rules.iter().flat_map(|rule| range.either_side(rule)).flatten());
-            if model.is_none() {
+            if model.is_none_or(|model| model.terms().iter().any(|term| term.column == column)) {
                 candidates.extend(range.steps(low, high, GRID));
                 candidates.extend(observed.iter().step_by(observed.len().div_ceil(GRID).max(1)));
             }
@@ -102,7 +102,7 @@ fn rules_on(model: &Model, column: usize) -> Vec<&Rule> {
 
 /// The values that one column may take.
 pub(super) struct Domain {
-    /// Those to search among. For trees, they reach every leaf that any allowed value does.
+    /// Those to search among. They lie on both sides of every threshold of a model's trees.
     pub(super) candidates: Vec<f64>,
     /// Present if the values between the candidates are allowed too.
     pub(super) range: Option<Range>,

@@ -37,8 +37,9 @@ pub struct Counterfactual {
 /// spread is its highest value minus its lowest. A value is rounded if that adds under 1% to its
 /// change. The row must beat the score at the target, not tie with it.
 ///
-/// A [`Model`](faultrank_rankers::Model) is tried on both sides of each of its thresholds; any
-/// other ranker on a grid, which can miss a narrow peak.
+/// A [`Model`](faultrank_rankers::Model) 's trees are tried on both sides of each threshold. Linear
+/// terms and other rankers are tried on a grid of 16 steps, so the choice between near equals is
+/// rough and a narrow peak can be missed; each chosen value is then pulled back as far as it can go.
 ///
 /// # Errors
 /// If the row is already there or does not exist, an allowed column is unknown, listed twice or has
@@ -69,6 +70,7 @@ pub fn counterfactual(
             edits[at].value = shortened(&search, &edits, at, range)?;
         }
     }
+    edits.retain(|edit| !same(edit.value, values[edit.column]));
     let mut scores = ranking.scores().to_vec();
     let (before, after) = (scores[row], search.score(&edits)?);
     scores[row] = after;
@@ -91,13 +93,12 @@ fn domains(
     let (places, used) = (subject.columns.locate_in(features.columns())?, subject.used());
     let mut domains: Vec<_> = places.iter().map(|_| None).collect();
     for rule in allowed {
-        let column = match subject.columns.index(&rule.column) {
-            Ok(column) => column,
-            // The table has it, but the model does not.
-            Err(_) => features.columns().index(&rule.column).map(|_| usize::MAX)?,
+        let Ok(column) = subject.columns.index(&rule.column) else {
+            // A column that only the table has is no mistake, just of no use.
+            features.columns().index(&rule.column)?;
+            continue;
         };
-        let Some(&place) = places.get(column) else { continue };
-        let domain = rule.domain(column, features.column(place), subject.model)?;
+        let domain = rule.domain(column, features.column(places[column]), subject.model)?;
         if domains[column].replace(domain).is_some() {
             return Err(Error::Allowed { column: rule.column.clone(), reason: "are given twice" });
         }

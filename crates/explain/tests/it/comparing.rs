@@ -50,6 +50,7 @@ fn similarity_is_the_cosine_by_name_and_undefined_for_zeros() {
     let matrix = Similarities::of(&all).unwrap();
     assert_close(&[0, 1, 2].map(|other| matrix.get(0, other).unwrap()), &[1.0, 0.96, -1.0], 1e-15);
     assert_eq!([matrix.get(0, 3), matrix.get(3, 3), matrix.get(0, 4)], [None; 3]);
+    assert_eq!(matrix.to_matrix()[(1, 0)], matrix.get(0, 1));
     assert_eq!(all[0].similarity(&all[3]).unwrap(), None);
     assert_close(&[all[1].similarity(&all[2]).unwrap().unwrap()], &[-0.96], 1e-15);
     assert!(

@@ -218,6 +218,25 @@ fn bad_input_gets_a_clear_error() {
     }
 }
 
+/// Adds to each score an amount that grows with the batch.
+struct Unsteady(f64);
+
+impl Ranker for Unsteady {
+    fn score(&self, features: &Features<'_>) -> Result<Vec<f64>, CoreError> {
+        Ok(features.column(0).iter().map(|value| value + self.0 * features.rows() as f64).collect())
+    }
+}
+
+#[test]
+fn rounding_that_varies_by_batch_is_absorbed_but_more_is_refused() {
+    let (background, row) = (table(&[[0.0], [2.0]]), table(&[[4.0]]));
+    let explain =
+        |wobble| Explainer::new(&Unsteady(wobble), &background)?.break_down(&row, Order::Column);
+    let found = explain(1e-7).unwrap().remove(0);
+    assert_close(&[found.baseline() + found.amounts()[0], found.score()], &[4.0000001; 2], 1e-14);
+    assert!(matches!(explain(0.1), Err(Error::Unsteady { .. })));
+}
+
 #[test]
 fn progress_can_cancel() {
     let (model, rows) = (logistic(), table(&[[2.0, 3.0]]));

@@ -2,7 +2,7 @@
 
 use faultrank_core::{Columns, Features, Ranker};
 use faultrank_explain::{Allowed, Change, Error, contrast, counterfactual};
-use faultrank_rankers::{Link, Model, Node, NodeStats, Rule, Split, Tree};
+use faultrank_rankers::{Link, Model, Node, NodeStats, Rule, Split, Term, Tree};
 use proptest::prelude::*;
 
 use crate::random::Maker;
@@ -126,6 +126,21 @@ fn a_smooth_ranker_moves_the_cheapest_feature_just_far_enough() {
         new_values(&counterfactual(&ranker, &rows, 2, 0, &listed).unwrap().unwrap().changes),
         [("a", 7.0)]
     );
+}
+
+#[test]
+fn a_linear_model_moves_the_feature_that_needs_least_and_not_the_one_nearest_its_limit() {
+    let terms = [(0, 10.0), (1, 2.0)].map(|(column, weight)| Term {
+        column,
+        centre: 0.0,
+        weight,
+        if_missing: 0.0,
+    });
+    let rows = table(&[[1.5, 1.5], [0.1, 0.0], [0.0, 0.0]]);
+    let model = Model::new(rows.columns().clone(), Link::None, 0.0, terms.into(), vec![]).unwrap();
+    let allowed = [Allowed::range("a", 0.0..=1.5), Allowed::range("b", 0.0..=0.6)];
+    let found = counterfactual(&model, &rows, 2, 1, &allowed).unwrap().unwrap();
+    assert_eq!(new_values(&found.changes), [("a", 0.101)]);
 }
 
 #[test]

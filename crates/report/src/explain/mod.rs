@@ -22,7 +22,7 @@ use crate::{Cell, Headline, Page, Table};
 const STEPS: usize = 8;
 const BARS: usize = 15;
 /// The rows that [`page`] lists, and those of them that get a waterfall.
-const LISTED: usize = 20;
+const LISTED: usize = 10;
 const DRAWN: usize = 3;
 
 /// Bars for up to `count` of the most important features, leaving out those at exactly 0.
@@ -65,7 +65,7 @@ pub fn add_importances(page: &mut Page, importances: &Importances) {
     match importances.values().iter().filter(|&&value| value != 0.0).count().min(BARS) {
         0 => page.paragraph("No feature makes any difference."),
         shown => {
-            let caption = format!("The most important {shown} of {}.", count(total));
+            let caption = format!("Showing {shown} of {}, the most important first.", count(total));
             page.figure(&importance_bars(importances, BARS), caption)
         }
     };

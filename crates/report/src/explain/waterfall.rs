@@ -90,7 +90,10 @@ impl Waterfall {
             is_total: true,
         });
         let steps = self.steps.iter().scan(self.start.1, |score, step| {
-            let error = step.standard_error.map(|error| format!(" ± {}", number(error)));
+            let error = step
+                .standard_error
+                .filter(|&error| error > 0.0)
+                .map(|error| format!(" ± {}", number(error)));
             let figure = signed(number(step.amount)) + &error.unwrap_or_default();
             let span = (std::mem::replace(score, *score + step.amount), *score);
             Some(Row { name: &step.name, values: &step.values, figure, span, is_total: false })
@@ -119,7 +122,7 @@ impl Chart for Waterfall {
         axis.draw_below(&mut canvas, (0.0, bottom), &self.scale);
         for (number, row) in (1..).zip(&rows) {
             let y = pitch * number as f64 - 11.0;
-            if number < rows.len() {
+            if number < rows.len() && !is_stacked {
                 let x = axis.at(row.span.1);
                 canvas.line([(x, y), (x, y + pitch)], Colour::Muted).opacity(0.45);
             }
@@ -155,17 +158,10 @@ impl Row<'_> {
         }
         let values_end = columns.map_or(width - text_width(&self.figure) - 12.0, |(_, end)| end);
         canvas.text((values_end, y), self.values, Anchor::End, Colour::Muted);
-        let name = match columns {
-            Some((end, _)) => canvas.label((end, y), self.name, Anchor::End, end - 4.0),
-            None => canvas.label(
-                (1.0, y),
-                self.name,
-                Anchor::Start,
-                values_end - text_width(self.values) - 8.0,
-            ),
+        let (x, anchor, room) = match columns {
+            Some((end, _)) => (end, Anchor::End, end - 4.0),
+            None => (1.0, Anchor::Start, values_end - text_width(self.values) - 16.0),
         };
-        if self.is_total {
-            name.bold();
-        }
+        canvas.label((x, y), self.name, anchor, room);
     }
 }
