@@ -1,9 +1,11 @@
 //! Cuts a table's text into blocks of whole rows, which can be parsed apart from each other.
 
+use std::collections::TryReserveError;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use memchr::{memchr, memchr_iter, memrchr};
+use rayon::prelude::*;
 
 use crate::source::{Stream, not_utf8};
 use crate::{Error, Place, formula};
@@ -91,7 +93,12 @@ impl<'a> Cells<'a> {
     }
 }
 
+#[inline]
 pub(super) fn clean(cell: &str) -> &str {
+    let is_bare = |byte: &u8| byte.is_ascii_graphic() && *byte != b'\'';
+    if cell.as_bytes().first().is_some_and(is_bare) && cell.as_bytes().last().is_some_and(is_bare) {
+        return cell;
+    }
     // After `, ` the CSV parser does not see a quote as opening the cell.
     let quoted = cell.strip_prefix(" \"").and_then(|rest| rest.trim_end().strip_suffix('"'));
     formula::unguard(quoted.unwrap_or(cell).trim())
@@ -142,7 +149,41 @@ impl Blocks {
         self.pending.drain(..bytes);
     }
 
-    pub(super) fn next(&mut self, syntax: Syntax) -> Result<Option<Block>, Error> {
+    /// Parses every block in parallel and stores the results in file order, so that any error is
+    /// the same on any number of threads. Reading and storing overlap parsing.
+    pub(super) fn parse_all<T: Send>(
+        mut self,
+        syntax: Syntax,
+        parse: impl Fn(&Block) -> Result<T, Error> + Sync,
+        mut store: impl FnMut(T) -> Result<(), TryReserveError> + Send,
+    ) -> Result<(), Error> {
+        let path = self.path.clone();
+        let mut store_all = |parts: Vec<T>| {
+            parts
+                .into_iter()
+                .try_for_each(&mut store)
+                .map_err(|cause| Error::read(&path, cause.into()))
+        };
+        let batch_size = 2 * rayon::current_num_threads().min(16);
+        let mut next_batch = || -> Result<Vec<Block>, Error> {
+            std::iter::from_fn(|| self.next(syntax).transpose()).take(batch_size).collect()
+        };
+        let (mut parsed, mut batch) = (Vec::new(), next_batch()?);
+        if let [only] = &batch[..] {
+            return store_all(vec![parse(only)?]);
+        }
+        while !batch.is_empty() {
+            let (next, parts): (_, Vec<_>) = rayon::join(
+                || store_all(parsed).and_then(|()| next_batch()),
+                || batch.par_iter().with_max_len(1).map(&parse).collect(),
+            );
+            parsed = parts.into_iter().collect::<Result<_, _>>()?;
+            batch = next?;
+        }
+        store_all(parsed)
+    }
+
+    fn next(&mut self, syntax: Syntax) -> Result<Option<Block>, Error> {
         let end = loop {
             if !self.ended {
                 self.read_more()?;

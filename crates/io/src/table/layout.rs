@@ -87,6 +87,13 @@ impl Layout {
         Ok((Self { path: path.into(), syntax, names, has_header, marks, sample }, blocks))
     }
 
+    #[cfg(test)]
+    pub(super) fn of(text: &str) -> Self {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        Self::open(file.path(), Source::open(file.path()).unwrap(), 100).unwrap().0
+    }
+
     /// Calls `visit` with the line and cells of each row of a block.
     pub(super) fn rows(
         &self,

@@ -1,12 +1,16 @@
 //! The one table reader.
 
 mod blocks;
+mod cells;
 mod layout;
 pub(crate) mod number;
 pub(crate) mod numeric;
 
 use std::path::Path;
 
+use rayon::prelude::*;
+
+use self::cells::Cells;
 use self::layout::Layout;
 use crate::source::Source;
 use crate::{Error, Place};
@@ -22,11 +26,7 @@ const MAX_BYTES: u64 = 4000 << 20;
 #[derive(Debug)]
 pub struct Table {
     layout: Layout,
-    /// Every cell, row after row.
-    text: String,
-    /// Where each cell starts in `text`, and where the last ends.
-    starts: Vec<u32>,
-    lines: Vec<u32>,
+    cells: Cells,
 }
 
 impl Table {
@@ -40,22 +40,14 @@ impl Table {
     }
 
     pub(crate) fn from_source(path: &Path, source: Source) -> Result<Self, Error> {
-        let (layout, mut blocks) = Layout::open(path, source, MAX_BYTES)?;
-        let (mut text, mut starts, mut lines) = (String::new(), vec![0], Vec::new());
-        while let Some(block) = blocks.next(layout.syntax)? {
-            let room = text.try_reserve(block.bytes.len());
-            let room = room.and(starts.try_reserve(block.bytes.len() + 1));
-            room.map_err(|cause| Error::read(path, cause.into()))?;
-            layout.rows(&block, |line, cells| {
-                for cell in cells.iter().take(layout.names.len()) {
-                    text.push_str(cell);
-                    starts.push(text.len() as u32);
-                }
-                lines.push(line as u32);
-                Ok(())
-            })?;
-        }
-        Ok(Self { layout, text, starts, lines })
+        let (layout, blocks) = Layout::open(path, source, MAX_BYTES)?;
+        let mut cells = Cells::default();
+        blocks.parse_all(
+            layout.syntax,
+            |block| Cells::parse(&layout, block),
+            |part| cells.append(part),
+        )?;
+        Ok(Self { layout, cells })
     }
 
     /// The file that it came from.
@@ -65,7 +57,7 @@ impl Table {
 
     /// The number of rows of data.
     pub fn rows(&self) -> usize {
-        self.lines.len()
+        self.cells.rows()
     }
 
     /// Whether the first row held names. If it held numbers it is data, and every name is empty.
@@ -112,7 +104,7 @@ impl Table {
     }
 
     pub(crate) fn line(&self, row: usize) -> usize {
-        self.lines[row] as usize
+        self.cells.line(row)
     }
 }
 
@@ -136,10 +128,9 @@ impl<'a> Column<'a> {
     }
 
     /// A cell's text, which may be empty.
+    #[inline]
     pub fn text(self, row: usize) -> &'a str {
-        let Table { layout, text, starts, .. } = self.table;
-        let cell = row * layout.names.len() + self.position;
-        &text[starts[cell] as usize..starts[cell + 1] as usize]
+        self.table.cells.get(row * self.table.layout.names.len() + self.position)
     }
 
     /// Every cell's text.
@@ -180,8 +171,16 @@ impl<'a> Column<'a> {
     /// # Errors
     /// As [`optional_number`](Self::optional_number).
     pub fn numbers(self) -> Result<Vec<f64>, Error> {
-        let number = |row| Ok(self.optional_number(row)?.unwrap_or(f64::NAN));
-        (0..self.table.rows()).map(number).collect()
+        const CHUNK: usize = 1 << 14;
+        let mut numbers = vec![0.0; self.table.rows()];
+        let fill = |(chunk, numbers): (usize, &mut [f64])| {
+            numbers.iter_mut().zip(chunk * CHUNK..).try_for_each(|(number, row)| {
+                self.optional_number(row).map(|found| *number = found.unwrap_or(f64::NAN))
+            })
+        };
+        let first_error =
+            numbers.par_chunks_mut(CHUNK).enumerate().map(fill).find_map_first(Result::err);
+        first_error.map_or(Ok(numbers), Err)
     }
 
     /// A cell's whole number, exactly. It may be written as `12.0` or `1.2e1`.
@@ -227,4 +226,15 @@ pub(crate) fn are_alike(a: &str, b: &str) -> bool {
         name.chars().filter(|c| !" _-".contains(*c)).flat_map(char::to_lowercase)
     }
     folded(a).eq(folded(b))
+}
+
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }

@@ -33,6 +33,11 @@ pub(crate) fn evidence(cell: &str) -> Mark {
 
 /// A cell's value, or NaN if it is missing. `mark` only settles the likes of `1,234` and `1.234`.
 pub(crate) fn number(cell: &str, mark: Mark) -> Result<f64, Expected> {
+    if mark != Mark::Comma
+        && let Ok(value) = fast_float2::parse(cell)
+    {
+        return Ok(value);
+    }
     let (likely, other) = if mark == Mark::Comma { (',', '.') } else { ('.', ',') };
     match read(cell, likely).or_else(|| read(cell, other)) {
         Some(value)
@@ -67,6 +72,51 @@ pub(crate) fn integer(cell: &str, mark: Mark) -> Result<i64, Expected> {
     whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0')).ok_or(WHOLE)
 }
 
+/// The plain number that starts `bytes`, correctly rounded, and its length.
+#[inline]
+pub(crate) fn leading_number(bytes: &[u8]) -> Option<(f64, usize)> {
+    bytes.first_chunk().and_then(short_decimal).or_else(|| fast_float2::parse_partial(bytes).ok())
+}
+
+/// Reads the likes of `-12.345678` with no branch on the sign or the number of decimals, which in
+/// a table of measurements are as good as random.
+///
+/// Up to 15 digits and their power of ten are both exact as `f64`, so one division rounds correctly.
+#[inline]
+fn short_decimal(bytes: &[u8; 32]) -> Option<(f64, usize)> {
+    const POWERS: [f64; 16] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    const EACH: u128 = u128::MAX / 255;
+    let sign = usize::from(bytes[0] == b'-');
+    let (mut point, mut whole) = (sign, 0);
+    while point < 8 && bytes[point].is_ascii_digit() {
+        whole = whole * 10 + u32::from(bytes[point] - b'0');
+        point += 1;
+    }
+    if bytes[point] != b'.' {
+        return None;
+    }
+    let lanes = u128::from_le_bytes(*bytes[point + 1..].first_chunk()?) ^ (EACH * 0x30);
+    let over_nine = (lanes.wrapping_add(EACH * 0x76) | lanes) & (EACH * 0x80);
+    let decimals = over_nine.trailing_zeros() as usize / 8;
+    let end = point + 1 + decimals;
+    if decimals == 0 || point - sign + decimals > 15 || bytes[end].eq_ignore_ascii_case(&b'e') {
+        return None;
+    }
+    let digits = lanes << (8 * (16 - decimals));
+    let fraction = eight_digits(digits as u64) * 100_000_000 + eight_digits((digits >> 64) as u64);
+    let size = (f64::from(whole) * POWERS[decimals] + fraction as i64 as f64) / POWERS[decimals];
+    Some((f64::from_bits(size.to_bits() | (sign as u64) << 63), end))
+}
+
+/// The number whose digits are the bytes of `lanes`, lowest byte first.
+#[inline]
+fn eight_digits(lanes: u64) -> u64 {
+    let pairs = (lanes * 10 + (lanes >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff
+}
+
 fn read(cell: &str, mark: char) -> Option<f64> {
     let direct = (mark == '.').then(|| fast_float2::parse(cell).ok()).flatten();
     direct.or_else(|| fast_float2::parse(plain(cell, mark)?).ok())
@@ -93,4 +143,24 @@ fn plain(cell: &str, mark: char) -> Option<String> {
     }
     plain.extend(fraction.into_iter().flat_map(|fraction| [".", fraction]));
     Some(plain)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::table::seeded(5000))]
+
+        #[test]
+        fn short_decimals_round_as_any_number_does(
+            text in "-?[0-9]{0,9}\\.[0-9]{0,17}(e-3|E5|[,\n/:é.-])[0-9,]{32}"
+        ) {
+            let bits = |(value, length): (f64, usize)| (value.to_bits(), length);
+            let plain = fast_float2::parse_partial(&text).ok();
+            prop_assert_eq!(leading_number(text.as_bytes()).map(bits), plain.map(bits));
+        }
+    }
 }

@@ -1,15 +1,14 @@
 //! Reads a table of numbers in parallel, holding only a few blocks of its text at a time.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, TryReserveError};
 use std::path::Path;
 
 use faultrank_core::Columns;
 use ndarray::Array2;
-use rayon::prelude::*;
 
-use super::blocks::{Block, Blocks, clean};
+use super::blocks::{Block, clean};
 use super::layout::Layout;
-use super::number::{Mark, is_number, number};
+use super::number::{Mark, is_number, leading_number, number};
 use crate::sheet::Selection;
 use crate::source::Source;
 use crate::{Error, Ids, Place, Sheet};
@@ -46,7 +45,15 @@ pub(crate) fn read(path: &Path, source: Source, selection: Selection<'_>) -> Res
         Columns::unnamed(kept().count())
     };
 
-    let Part { mut values, ids, lines } = read_all(&layout, &roles, blocks)?;
+    let mut all = Part::default();
+    blocks.parse_all(
+        layout.syntax,
+        |block| {
+            parse_plain(&layout, &roles, block).map_or_else(|| parse(&layout, &roles, block), Ok)
+        },
+        |part| all.append(part),
+    )?;
+    let Part { mut values, ids, lines } = all;
     values.shrink_to_fit();
     let values = Array2::from_shape_vec((lines.len(), columns.len()), values)
         .map_err(|cause| Place::file(path).content(cause))?;
@@ -128,33 +135,8 @@ fn is_named_as_id(layout: &Layout, column: usize) -> bool {
         || ["_id", " id"].iter().any(|end| name.ends_with(end))
 }
 
-/// Parses one batch of blocks while the last is stored and the next is read.
-fn read_all(layout: &Layout, roles: &[Role], mut blocks: Blocks) -> Result<Part, Error> {
-    let batch_size = 2 * rayon::current_num_threads();
-    let mut next_batch = || -> Result<Vec<Block>, Error> {
-        std::iter::from_fn(|| blocks.next(layout.syntax).transpose()).take(batch_size).collect()
-    };
-    let (mut all, mut parsed, mut batch) = (Part::default(), Vec::new(), next_batch()?);
-    while !batch.is_empty() || !parsed.is_empty() {
-        let parse = |block| {
-            parse_plain(layout, roles, block).map_or_else(|| parse(layout, roles, block), Ok)
-        };
-        let (next, parts): (_, Vec<Result<Part, Error>>) = rayon::join(
-            || {
-                let stored = parsed.drain(..).try_for_each(|part| all.append(part));
-                stored.map_err(|cause| Error::read(&layout.path, cause)).and_then(|()| next_batch())
-            },
-            || batch.par_iter().with_max_len(1).map(parse).collect(),
-        );
-        // In file order, so that the error is the same on any number of threads.
-        parsed = parts.into_iter().collect::<Result<_, _>>()?;
-        batch = next?;
-    }
-    Ok(all)
-}
-
 impl Part {
-    fn append(&mut self, mut part: Self) -> std::io::Result<()> {
+    fn append(&mut self, mut part: Self) -> Result<(), TryReserveError> {
         self.values.try_reserve(part.values.len())?;
         self.ids.try_reserve(part.ids.len())?;
         self.lines.try_reserve(part.lines.len())?;
@@ -200,7 +182,7 @@ fn parse_plain(layout: &Layout, roles: &[Role], block: &Block) -> Option<Part> {
                 rest = rest.strip_prefix(&[separator])?;
             }
             let length = if *role == Role::Number {
-                let (value, length) = fast_float2::parse_partial(rest).unwrap_or((f64::NAN, 0));
+                let (value, length) = leading_number(rest).unwrap_or((f64::NAN, 0));
                 part.values.push(value);
                 is_blank &= length == 0;
                 length
@@ -244,15 +226,13 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), cases: 1000, ..ProptestConfig::default() })]
+        #![proptest_config(crate::table::seeded(1000))]
 
         #[test]
         fn the_fast_path_agrees_with_the_general_one(
             body in r#"((|a|"b,c"|'=d| e|"""|"f"g),(|1|-2\.5e3|nan|-inf|\+\.5|1e|0x1| 3),(|7\.25|1e999)\r?\n){1,3}"#
         ) {
-            let file = tempfile::NamedTempFile::new()?;
-            std::fs::write(&file, "id,a,b\nx,1.5,2\n")?;
-            let (layout, _) = Layout::open(file.path(), Source::open(file.path())?, 100)?;
+            let layout = Layout::of("id,a,b\nx,1.5,2\n");
             let roles = roles(&layout, Selection::AllBut(&[]))?;
             let block = Block { bytes: body.into_bytes(), first_line: 2 };
             if let Some(fast) = parse_plain(&layout, &roles, &block) {
