@@ -48,11 +48,15 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub(crate) fn whole(values: &Values<'_>, kind: Kind) -> Result<Self, Error> {
+        Self::whole_at(Level::new(), values, kind)
+    }
+
+    fn whole_at(level: Level, values: &Values<'_>, kind: Kind) -> Result<Self, Error> {
         let (rows, classes) = values.dim();
         check_classes(classes)?;
         let columns = Column::ALL.map(|_| vec![0.0; rows]);
         let mut summary = Self { predicted: vec![0; rows], columns };
-        with_array!(values, array => summary.fill(array.view(), kind))?;
+        with_array!(values, array => summary.fill(level, array.view(), kind))?;
         Ok(summary)
     }
 
@@ -62,7 +66,7 @@ impl Summary {
         check_classes(classes)?;
         let mut summary = Self::default();
         summary.columns[column as usize] = vec![0.0; rows];
-        with_array!(values, array => summary.fill(array.view(), Kind::Probabilities))?;
+        with_array!(values, array => summary.fill(Level::new(), array.view(), Kind::Probabilities))?;
         Ok(std::mem::take(&mut summary.columns[column as usize]))
     }
 
@@ -82,7 +86,12 @@ impl Summary {
         Self { predicted: pick(&self.predicted, rows), columns }
     }
 
-    fn fill<T: Real>(&mut self, values: ArrayView2<'_, T>, kind: Kind) -> Result<(), Error> {
+    fn fill<T: Real>(
+        &mut self,
+        level: Level,
+        values: ArrayView2<'_, T>,
+        kind: Kind,
+    ) -> Result<(), Error> {
         let step = VALUES_IN_TASK.div_ceil(values.ncols()).next_multiple_of(rows_in_tile(&values));
         let mut predicted = self.predicted.chunks_mut(step);
         let mut columns = self.columns.each_mut().map(|column| column.chunks_mut(step));
@@ -94,7 +103,7 @@ impl Summary {
         });
         let tasks: Vec<_> = tasks.collect();
         let run = |(index, mut task): (usize, Task<'_, T>)| {
-            dispatch!(Level::new(), simd => task.run(simd)).err().map(|row| index * step + row)
+            dispatch!(level, simd => task.run(simd)).err().map(|row| index * step + row)
         };
         let refused = match tasks.len() {
             ..=1 => tasks.into_iter().enumerate().find_map(run),
@@ -167,5 +176,56 @@ impl<T: Real> Task<'_, T> {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::{Array2, ShapeBuilder};
+
+    use super::*;
+
+    /// The other tests run only on the best instructions that this processor has.
+    fn older_levels() -> Vec<Level> {
+        let baseline = Some(Level::baseline());
+        #[cfg(target_arch = "x86_64")]
+        let levels = [
+            baseline,
+            Level::new().as_sse4_2().map(Level::Sse4_2),
+            Level::new().as_avx2().map(Level::Avx2),
+        ];
+        #[cfg(not(target_arch = "x86_64"))]
+        let levels = [baseline];
+        levels.into_iter().flatten().collect()
+    }
+
+    fn assert_levels_agree(values: &Values<'_>, kind: Kind, tolerance: f64) {
+        let best = Summary::whole(values, kind).unwrap();
+        for level in older_levels() {
+            let older = Summary::whole_at(level, values, kind).unwrap();
+            assert_eq!(older.predicted, best.predicted, "{level:?}");
+            for (older, best) in older.columns.concat().into_iter().zip(best.columns.concat()) {
+                assert!((older - best).abs() <= tolerance * best, "{level:?}: {older} and {best}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_instruction_set_gives_the_same_scores_and_refusals() {
+        for shape in [(37, 3).set_f(false), (37, 70).set_f(false), (37, 70).set_f(true)] {
+            let logits = Array2::from_shape_fn(shape, |(row, class)| (row * class % 23) as f64);
+            let mut probabilities = logits.exp();
+            probabilities.rows_mut().into_iter().for_each(|mut row| row /= row.sum());
+            for (mut values, kind) in [(logits, Kind::Logits), (probabilities, Kind::Probabilities)]
+            {
+                assert_levels_agree(&Values::new(&values), kind, 1e-14);
+                assert_levels_agree(&Values::new(values.mapv(|x| x as f32)), kind, 1e-6);
+                values[(35, 1)] = f64::NAN;
+                for level in older_levels() {
+                    let refusal = Summary::whole_at(level, &Values::new(&values), kind);
+                    assert!(matches!(refusal, Err(Error::NotFinite { row: 35, column: 1, .. })));
+                }
+            }
+        }
     }
 }

@@ -166,3 +166,12 @@ fn large_inputs_agree_on_any_thread_count_and_name_their_first_bad_row() -> Resu
     }
     Ok(())
 }
+
+#[test]
+fn a_vocabulary_of_equal_classes_keeps_four_digits_in_single_precision() -> Result<(), Error> {
+    // Equal terms are the worst case, since each addition rounds the same way.
+    let mut row = Array2::from_elem((1, 50_000), 0.7_f32 / 50_000.0);
+    row[(0, 12_345)] = 0.3;
+    assert_plain(&Probabilities::new(&row)?, &row.mapv(f64::from), 1e-4);
+    Ok(())
+}
