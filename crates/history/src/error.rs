@@ -1,0 +1,54 @@
+/// Why a history could not be built, replayed or explained.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message describes its fields")]
+pub enum Error {
+    #[error("`{test}` took {value} in build `{build}`; a duration must be from 0 to 1e15")]
+    Duration { build: String, test: String, value: f64 },
+
+    #[error("a {what} is blank; give it one")]
+    Blank { what: &'static str },
+
+    #[error("there are {found} feature columns, and the limit is {limit}; keep the useful ones")]
+    TooManyColumns { found: usize, limit: usize },
+
+    #[error("the history has no build `{id}`")]
+    UnknownBuild { id: String },
+
+    #[error("build `{id}` does not come before the one being explained; name an earlier one")]
+    NotEarlier { id: String },
+
+    #[error("there is no test `{name}` {place}; check its spelling")]
+    UnknownTest { name: String, place: String },
+
+    #[error("there is no method `{name}`; choose one of {known}")]
+    UnknownMethod { name: String, known: String },
+
+    #[error("`{text}` is no budget; write a time (90s, 10m, 1h), a count (200) or a share (25%)")]
+    Budget { text: String },
+
+    #[error("the saved memory has format {found}, and this release reads format {expected}")]
+    Version { found: u32, expected: u32 },
+
+    #[error("the saved memory is damaged; make it again from the history")]
+    Damaged,
+
+    #[error(transparent)]
+    Core(#[from] faultrank_core::Error),
+
+    #[error(transparent)]
+    Stats(#[from] faultrank_stats::Error),
+
+    #[error(transparent)]
+    Explain(#[from] faultrank_explain::Error),
+
+    /// The error of a [`Builds`](crate::Builds) from outside this crate.
+    #[error(transparent)]
+    Source(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl From<faultrank_core::Cancelled> for Error {
+    fn from(cancelled: faultrank_core::Cancelled) -> Self {
+        Self::Core(cancelled.into())
+    }
+}

@@ -1,0 +1,75 @@
+//! How a build ended, in the form that learning and scoring need.
+
+use crate::{Error, Objective, Run, Verdict};
+
+/// The results of the tests that ran. Skipped tests are not here.
+#[derive(Clone, Debug)]
+pub(crate) struct Outcome {
+    /// Each test's row among all the listed ones.
+    pub(crate) rows: Vec<usize>,
+    pub(crate) failed: Vec<bool>,
+    /// Whether its previous run failed.
+    pub(crate) failed_before: Vec<bool>,
+    /// An unknown duration is the mean of the known ones, and if that is 0 every test takes 1.
+    pub(crate) durations: Vec<f64>,
+}
+
+impl Outcome {
+    /// `results` has a row for each listed test.
+    pub(crate) fn new(results: &[Run], failed_before: impl Fn(usize) -> bool) -> Self {
+        let rows: Vec<usize> =
+            (0..results.len()).filter(|&row| results[row].verdict != Verdict::Skipped).collect();
+        let ran = || rows.iter().map(|&row| &results[row]);
+        let typical = mean(ran().filter_map(|run| run.duration)).filter(|&mean| mean > 0.0);
+        let duration = |run: &Run| typical.map_or(1.0, |typical| run.duration.unwrap_or(typical));
+        Self {
+            failed: ran().map(|run| run.verdict == Verdict::Failed).collect(),
+            failed_before: rows.iter().copied().map(failed_before).collect(),
+            durations: ran().map(duration).collect(),
+            rows,
+        }
+    }
+
+    /// Whether the order of the tests could have mattered.
+    pub(crate) fn is_telling(&self) -> bool {
+        self.rows.len() > 1 && self.failed.contains(&true)
+    }
+
+    /// Of a value for each listed test, those of the tests that ran.
+    pub(crate) fn select(&self, values: &[f64]) -> Vec<f64> {
+        self.rows.iter().map(|&row| values[row]).collect()
+    }
+
+    /// The APFDc or APFD of a score for each test that ran.
+    pub(crate) fn merit(&self, scores: &[f64], objective: Objective) -> Result<f64, Error> {
+        Ok(match objective {
+            Objective::Time => faultrank_stats::apfdc(&self.failed, &self.durations, scores)?,
+            Objective::Position => faultrank_stats::apfd(&self.failed, scores)?,
+        })
+    }
+
+    /// The best order by hindsight, as positions among the tests that ran: failures first, and
+    /// then the shortest. It is the paper's ground truth.
+    pub(crate) fn ideal_order(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.rows.len()).collect();
+        order.sort_by(|&a, &b| {
+            let by_verdict = self.failed[b].cmp(&self.failed[a]);
+            by_verdict.then(self.durations[a].total_cmp(&self.durations[b]))
+        });
+        order
+    }
+}
+
+/// The mean of the values that are not NaN.
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let known = values.into_iter().filter(|value| !value.is_nan());
+    let (sum, count) = known.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    (count > 0.0).then(|| sum / count)
+}
+
+/// The lower median of the values that are not NaN.
+pub(crate) fn median(mut values: Vec<f64>) -> Option<f64> {
+    values.retain(|value| !value.is_nan());
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}

@@ -1,0 +1,152 @@
+//! A method together with what it has seen.
+
+use std::sync::Arc;
+
+use faultrank_core::{Features, Progress};
+
+use crate::history::replay;
+use crate::memory::Lesson;
+use crate::order::Rankers;
+use crate::recipe::Trainer;
+use crate::{
+    Baseline, Build, Builds, Error, Fit, Memory, Method, Objective, Order, Snapshot, Suite,
+};
+
+/// Orders the next build's tests. Show it each build as that finishes.
+pub struct Prioritiser {
+    memory: Memory,
+    strategy: Strategy,
+}
+
+impl Prioritiser {
+    /// A prioritiser that has seen nothing yet. It can order tests even so.
+    ///
+    /// # Errors
+    /// If a setting of the method is out of range.
+    pub fn new(method: Method) -> Result<Self, Error> {
+        Ok(Self { memory: Memory::default(), strategy: Strategy::new(method)? })
+    }
+
+    /// A prioritiser that has seen the first `count` builds.
+    ///
+    /// The default method and the baselines start from a [checkpoint](Builds::checkpoint). A
+    /// learned method replays every build.
+    ///
+    /// # Errors
+    /// If a setting is out of range, a build cannot be fetched, or `progress` cancels.
+    pub fn after(
+        builds: &dyn Builds,
+        count: usize,
+        method: Method,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        let mut own = Self::new(method)?;
+        if !matches!(own.strategy, Strategy::Learned(_)) {
+            own.memory = builds.checkpoint(count)?;
+        }
+        replay(builds, own.memory.builds()..count, progress, |_, build| own.observe(build))?;
+        Ok(own)
+    }
+
+    /// Learns from a finished build.
+    ///
+    /// # Errors
+    /// As [`Memory::observe`].
+    pub fn observe(&mut self, build: &Build) -> Result<(), Error> {
+        if matches!(self.strategy, Strategy::Learned(_)) && build.has_failure() {
+            let lesson = self.memory.lesson(build)?;
+            self.memory.learn(&lesson)?;
+            return self.strategy.learn(&lesson, &self.memory);
+        }
+        self.memory.observe(build)
+    }
+
+    /// Orders every test of the suite. A learned method is fitted now, if it has new builds.
+    ///
+    /// # Errors
+    /// If the learner or its ranker fails, or `progress` cancels.
+    pub fn order(&mut self, suite: &Suite, progress: &dyn Progress) -> Result<Order, Error> {
+        self.strategy.order(&self.memory, suite, self.memory.features(suite)?, progress)
+    }
+
+    /// The order that a finished build would have had, with its results beside it.
+    pub(crate) fn preview(
+        &mut self,
+        build: &Build,
+        progress: &dyn Progress,
+    ) -> Result<Snapshot, Error> {
+        let Lesson { suite, features, results, .. } = self.memory.lesson(build)?;
+        let order = self.strategy.order(&self.memory, &suite, features, progress)?;
+        Ok(Snapshot { build: Some(build.id().to_owned()), order, results, changed: suite.changed })
+    }
+
+    /// What it knows of the tests.
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+}
+
+/// What gave an [`Order`] its scores.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Basis {
+    /// The default method, with each expert's name and share. It also stands in for a learned
+    /// method that has nothing to learn from yet.
+    Experts(Vec<(&'static str, f64)>),
+    /// A baseline.
+    Rule,
+    /// A fitted model.
+    Model(Fit),
+}
+
+/// A method with its own state. Several can share one [`Memory`].
+pub(crate) enum Strategy {
+    Blend(Objective),
+    Baseline(Baseline),
+    Learned(Box<Trainer>),
+}
+
+impl Strategy {
+    pub(crate) fn new(method: Method) -> Result<Self, Error> {
+        Ok(match method {
+            Method::Blend(objective) => Self::Blend(objective),
+            Method::Baseline(baseline) => Self::Baseline(baseline),
+            Method::Learned(recipe) => Self::Learned(Box::new(Trainer::new(recipe)?)),
+        })
+    }
+
+    /// Takes in a build that `memory` has just learned from.
+    pub(crate) fn learn(&mut self, lesson: &Lesson, memory: &Memory) -> Result<(), Error> {
+        match self {
+            Self::Learned(trainer) if lesson.outcome.is_telling() => {
+                trainer.add(lesson, &memory.columns()?)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn order(
+        &mut self,
+        memory: &Memory,
+        suite: &Suite,
+        features: Features<'static>,
+        progress: &dyn Progress,
+    ) -> Result<Order, Error> {
+        let blend = |objective| {
+            let ranker = |objective| Arc::new(memory.experts.ranker(&features, objective));
+            let rankers = Rankers { score: ranker(objective), risk: ranker(Objective::Position) };
+            (rankers, Basis::Experts(memory.experts.shares(objective)))
+        };
+        let (rankers, basis) = match self {
+            Self::Blend(objective) => blend(*objective),
+            Self::Baseline(baseline) => (baseline.rankers(&features), Basis::Rule),
+            Self::Learned(trainer) => match trainer.model(features.columns(), progress)? {
+                Some((risk, fit)) => {
+                    (Rankers::new(risk, trainer.per_cost(), &features), Basis::Model(fit))
+                }
+                None => blend(Objective::Time),
+            },
+        };
+        Order::new(suite.tests.clone(), features, rankers, basis)
+    }
+}

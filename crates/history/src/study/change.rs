@@ -1,0 +1,162 @@
+//! What became of one test between two builds.
+
+use std::sync::Arc;
+
+use faultrank_core::{Columns, Features, Ranker};
+use faultrank_explain::{Comparison, Explanation, why_above};
+use ndarray::Array2;
+
+use super::Snapshot;
+use crate::outcome::mean;
+use crate::suite::Spellings;
+use crate::{Error, Verdict};
+
+/// Where a test stood in one build's order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Standing {
+    /// The build's id, or `next`.
+    pub build: String,
+    /// The test's position, from 0.
+    pub position: usize,
+    /// The number of tests.
+    pub tests: usize,
+    /// How it ended, if the build has run.
+    pub verdict: Option<Verdict>,
+}
+
+/// What set a test's failing build apart from its passing one, as far as the model could see.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct VerdictChange {
+    /// The build in which it failed.
+    pub failed: Standing,
+    /// The build in which it passed.
+    pub passed: Standing,
+    /// Its risk with the features of the failing build, less that with those of the passing one,
+    /// both by the failing build's model. Risk is the score without any preference for short tests.
+    pub comparison: Comparison,
+    /// Whether that gap is over a quarter of the standard deviation of the suite's risks. If not,
+    /// the cause is not in the features.
+    pub was_foreseen: bool,
+    /// The files that changed for the later of the two builds.
+    pub changed: Vec<String>,
+}
+
+/// Why a test's position moved: to = from + `joined` + `overtaken_by` − `left` − `overtook`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Move {
+    /// The earlier build.
+    pub from: Standing,
+    /// The later build.
+    pub to: Standing,
+    /// Tests ahead of it that the earlier build lacked.
+    pub joined: usize,
+    /// Tests that were ahead of it, and that the later build lacks.
+    pub left: usize,
+    /// Tests that were behind it and are now ahead.
+    pub overtaken_by: usize,
+    /// Tests that were ahead of it and are now behind.
+    pub overtook: usize,
+    /// Its later score less its earlier one. Each feature's part is judged by the later model, and
+    /// the baseline shift is what the model's own change adds.
+    pub comparison: Comparison,
+}
+
+/// A test in a snapshot.
+pub(super) type Sighting<'a> = (&'a Snapshot, usize);
+
+impl Standing {
+    pub(super) fn new((snapshot, row): Sighting<'_>) -> Self {
+        Self {
+            build: snapshot.label().to_owned(),
+            position: snapshot.order.ranking().positions()[row],
+            tests: snapshot.order.tests().len(),
+            verdict: snapshot.verdict(row),
+        }
+    }
+}
+
+impl VerdictChange {
+    pub(super) fn new(earlier: Sighting<'_>, later: Sighting<'_>) -> Result<Self, Error> {
+        let failed_later = later.0.verdict(later.1) == Some(Verdict::Failed);
+        let (failed, passed) = if failed_later { (later, earlier) } else { (earlier, later) };
+        let order = &failed.0.order;
+        let comparison = compare(order.risk(), failed, passed)?;
+        let risks = order.risk().checked_score(order.features())?;
+        let usual = mean(risks.iter().copied()).unwrap_or(0.0);
+        let variance = mean(risks.iter().map(|risk| (risk - usual).powi(2))).unwrap_or(0.0);
+        Ok(Self {
+            was_foreseen: comparison.gap() > 0.25 * variance.sqrt(),
+            failed: Standing::new(failed),
+            passed: Standing::new(passed),
+            comparison,
+            changed: later.0.changed.clone(),
+        })
+    }
+}
+
+impl Move {
+    pub(super) fn new(earlier: Sighting<'_>, later: Sighting<'_>) -> Result<Self, Error> {
+        let (from, to) = (Standing::new(earlier), Standing::new(later));
+        let earlier_tests: Vec<Arc<str>> = earlier.0.order.tests().map(Arc::from).collect();
+        let later_tests: Vec<Arc<str>> = later.0.order.tests().map(Arc::from).collect();
+        let was = Spellings::rows(&earlier_tests, &later_tests);
+        let (ahead, behind) = (&was[..to.position], &was[to.position + 1..]);
+        let was_ahead = |tests: &[Option<usize>]| {
+            tests.iter().flatten().filter(|&&position| position < from.position).count()
+        };
+        let (stayed, overtook) = (was_ahead(ahead), was_ahead(behind));
+        let was_scored = earlier.0.order.ranking().scores()[earlier.1];
+        let joined = ahead.iter().filter(|position| position.is_none()).count();
+        Ok(Self {
+            joined,
+            left: from.position.saturating_sub(stayed + overtook),
+            overtaken_by: to.position - stayed - joined,
+            overtook,
+            comparison: with_second_score(
+                &compare(later.0.order.ranker(), later, earlier)?,
+                was_scored,
+            )?,
+            from,
+            to,
+        })
+    }
+}
+
+/// Why the first build's ranker scores the test's features there above those of the second build.
+/// A column that the second build lacks is missing in it.
+fn compare(
+    ranker: &dyn Ranker,
+    first: Sighting<'_>,
+    second: Sighting<'_>,
+) -> Result<Comparison, Error> {
+    let columns = first.0.order.features().columns();
+    let values = Array2::from_shape_fn((2, columns.len()), |(which, column)| {
+        let (snapshot, row) = [first, second][which];
+        let own = snapshot.order.features();
+        own.columns().index(&columns.name(column)).map_or(f64::NAN, |at| own.values().get(row, at))
+    });
+    Ok(why_above(ranker, &Features::new(values, columns.clone())?, 0, 1)?)
+}
+
+/// The same differences, against the score that another model gave the second row.
+fn with_second_score(gap: &Comparison, score: f64) -> Result<Comparison, Error> {
+    let columns = Columns::named(gap.differences().map(|part| part.name))?;
+    let (first, second) = gap.differences().filter_map(|part| part.values).unzip();
+    let explain = |values, baseline: f64, amounts: Vec<f64>| {
+        let score = amounts.iter().fold(baseline, |sum, amount| sum + amount);
+        Explanation::new(
+            columns.clone(),
+            values,
+            baseline,
+            amounts,
+            score,
+            gap.scale(),
+            gap.method(),
+        )
+    };
+    let first =
+        explain(first, gap.scores().1, gap.differences().map(|part| part.amount).collect())?;
+    Ok(Comparison::between(&first, &explain(second, score, vec![0.0; columns.len()])?)?)
+}
