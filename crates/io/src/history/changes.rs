@@ -1,0 +1,48 @@
+//! A build's changed files.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::{Error, Place, read_text};
+
+pub(super) const MAX_LIST_BYTES: u64 = 256 << 20;
+
+/// Reads a list of paths, one to a line or each ended by NUL, as `git diff --name-only` writes it.
+///
+/// # Errors
+/// If the file cannot be read, or is over 256 MiB.
+pub fn read_changed(path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
+    Ok(lines(&read_text(path, MAX_LIST_BYTES)?).map(String::from).collect())
+}
+
+/// The lines that are not blank, trimmed, whatever ends them.
+pub(super) fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(['\n', '\r', '\0']).map(str::trim).filter(|line| !line.is_empty())
+}
+
+/// The files that differ over a range of revisions, such as `origin/main...HEAD`, in the git
+/// repository that holds `folder`. One revision is compared with the working tree. Paths start at
+/// the repository's root, and a renamed file has both of its names.
+///
+/// # Errors
+/// If git cannot be started, or does not know the range.
+pub fn changed_in_git(folder: impl AsRef<Path>, range: &str) -> Result<Vec<String>, Error> {
+    let place = || Place::file(folder.as_ref());
+    let output = Command::new("git")
+        .current_dir(&folder)
+        .args(["diff", "--name-only", "--no-renames", "--no-relative", "-z"])
+        .args(["--end-of-options", range, "--"])
+        .stdin(Stdio::null())
+        .output()
+        .map_err(|cause| {
+            place().invalid(format!("cannot start git ({cause}); is it installed?"))
+        })?;
+    if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
+        return Err(place().invalid(format!(
+            "git cannot compare `{range}` ({}); a shallow clone may lack the revisions, so fetch them",
+            lines(&said).next().unwrap_or("no reason given"),
+        )));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).split_terminator('\0').map(String::from).collect())
+}

@@ -1,0 +1,31 @@
+//! Tests of `faultrank_io::history`.
+
+mod junit;
+mod lists;
+#[cfg(feature = "store")]
+mod store;
+mod tables;
+
+use std::path::PathBuf;
+
+use faultrank_history::Run;
+use tempfile::TempDir;
+
+/// A file with this content, and the folder that keeps it alive.
+fn file(name: &str, content: impl AsRef<[u8]>) -> (TempDir, PathBuf) {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, content).unwrap();
+    (folder, path)
+}
+
+fn shown(runs: &[Run]) -> Vec<String> {
+    let time = |run: &Run| run.duration.map_or("-".into(), |time| time.to_string());
+    runs.iter().map(|run| format!("{} {} {}", run.test, run.verdict.as_str(), time(run))).collect()
+}
+
+#[track_caller]
+fn assert_says(error: impl ToString, words: &str) {
+    let message = error.to_string();
+    assert!(message.contains(words), "{message:?} does not say {words:?}");
+}

@@ -1,0 +1,131 @@
+use std::path::Path;
+
+use faultrank_core::{Cancelled, Silent};
+use faultrank_history::Verdict::{Failed, Passed};
+use faultrank_history::{Build, Builds, History, Memory, Method, Prioritiser};
+use faultrank_io::history::{Store, TableOptions};
+
+use super::tables::{AWKWARD, exported, read};
+use super::*;
+
+fn runs(build: usize, shard: usize) -> Vec<Run> {
+    let run = |test: usize| {
+        let verdict = if (build * 7 + test * test).is_multiple_of(5) { Failed } else { Passed };
+        Run::new(format!("t{shard}{test}"), verdict, (1 + test + build % 3) as f64 / 8.0)
+    };
+    (0..4).map(run).collect()
+}
+
+fn record(path: &Path, build: usize, shard: usize) -> usize {
+    let mut store = Store::open_or_create(path).unwrap();
+    store
+        .record(&build.to_string(), &[runs(build, shard)], &[format!("f{}.rs", build % 4)])
+        .unwrap()
+}
+
+/// Checks the store's checkpoints against a plain replay of its builds.
+#[track_caller]
+fn assert_consistent(path: &Path) {
+    let store = Store::open(path).unwrap();
+    let count = store.ids().len();
+    let plain = History::new((0..count).map(|at| store.build(at).unwrap().into_owned())).unwrap();
+    for count in [count / 2, count] {
+        let memory = |builds: &dyn Builds| Memory::of(builds, count, &Silent).unwrap().to_bytes();
+        assert_eq!(memory(&store), memory(&plain));
+    }
+}
+
+#[test]
+fn recording_a_report_again_changes_no_byte() {
+    let (_folder, path) = file("h.db", "");
+    assert_eq!((1..=9).map(|build| record(&path, build, 0)).sum::<usize>(), 9);
+    let before = std::fs::read(&path).unwrap();
+    assert_eq!([record(&path, 9, 0), record(&path, 2, 0)], [0, 0]);
+    assert!(std::fs::read(&path).unwrap() == before);
+}
+
+#[test]
+fn importing_gives_back_the_table_and_repeats_nothing() {
+    let (_folder, path) = file("h.db", "");
+    let mut store = Store::open(&path).unwrap();
+    let longer = format!("{AWKWARD}b2,<b>,skip,7.0,-1.0,\nb1,z,fail,1e-9,2.0,\n");
+    for (table, added) in [(AWKWARD, 4), (AWKWARD, 0), (&longer, 2)] {
+        let history = read(table, &TableOptions::default()).unwrap().history;
+        assert_eq!(store.import(&history, &Silent).unwrap(), added);
+        assert_eq!(exported(&Store::open(&path).unwrap()), table);
+    }
+}
+
+#[test]
+fn late_shards_and_builds_out_of_order_give_the_memory_of_a_plain_replay() {
+    let (_folder, path) = file("h.db", "");
+    for (build, shard) in (2..40).map(|build| (build, 0)).chain([(38, 1), (20, 1), (1, 0)]) {
+        record(&path, build, shard);
+        assert_consistent(&path);
+        let store = Store::open(&path).unwrap();
+        assert!(store.checkpoint(usize::MAX).unwrap().builds() + 4 >= store.ids().len());
+    }
+    // With one id that is no number, builds go by arrival, and build 1 is no longer first.
+    Store::open(&path).unwrap().record("abc", &[runs(0, 0)], &[]).unwrap();
+    assert_eq!(Store::open(&path).unwrap().ids()[38..], ["1", "abc"]);
+    assert_consistent(&path);
+}
+
+#[test]
+fn shards_record_at_once_into_a_new_store() {
+    let folder = TempDir::new().unwrap();
+    let path = &folder.path().join("new/h.db");
+    std::thread::scope(|scope| {
+        for shard in 0..6 {
+            scope.spawn(move || (1..=6).map(|build| record(path, build, shard)).count());
+        }
+    });
+    assert_eq!(exported(&Store::open(path).unwrap()).lines().count(), 1 + 6 * 6 * 4);
+    assert_consistent(path);
+}
+
+#[test]
+fn a_write_that_is_stopped_leaves_the_store_as_it_was() {
+    let (_folder, path) = file("h.db", "");
+    record(&path, 1, 0);
+    let (mut store, before) = (Store::open(&path).unwrap(), std::fs::read(&path).unwrap());
+    let history =
+        History::new((2..9).map(|id| Build::new(id.to_string(), runs(id, 1)).unwrap())).unwrap();
+    let stop =
+        |stage: &str, _, _| if stage.starts_with("learning") { Err(Cancelled) } else { Ok(()) };
+    assert_says(store.import(&history, &stop).unwrap_err(), "cancelled");
+    assert!(std::fs::read(&path).unwrap() == before && store.ids() == ["1"]);
+    assert_eq!(store.import(&history, &Silent).unwrap(), 28);
+    assert_consistent(&path);
+}
+
+#[test]
+fn other_files_and_later_formats_are_refused_untouched() {
+    let (_folder, path) = file("h.db", AWKWARD);
+    assert_says(Store::open_or_create(&path).unwrap_err(), "not a faultrank history store");
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), AWKWARD);
+    let changed_by = |statement: &str| {
+        let (folder, path) = file("h.db", "");
+        (1..7).for_each(|build| assert_eq!(record(&path, build, 0), 1));
+        rusqlite::Connection::open(&path).unwrap().execute_batch(statement).unwrap();
+        (folder, path)
+    };
+    assert_says(Store::open(changed_by("PRAGMA user_version = 2").1).unwrap_err(), "format 2");
+    assert_says(
+        Store::open(changed_by("PRAGMA application_id = 0").1).unwrap_err(),
+        "not a faultrank",
+    );
+    let (_folder, path) = changed_by("UPDATE entries SET data = x'789c00'");
+    assert_says(Store::open(path).unwrap().build(0).unwrap_err(), "damaged");
+    assert_consistent(&changed_by("UPDATE checkpoints SET data = x'00'").1);
+}
+
+#[test]
+fn a_store_of_format_1_still_opens_with_the_same_results() {
+    let (_folder, path) = file("h.db", include_bytes!("store-v1.db"));
+    let store = Store::open(&path).unwrap();
+    assert_eq!(exported(&store), include_str!("store-v1.csv"));
+    let mut prioritiser = Prioritiser::after(&store, 6, Method::default(), &Silent).unwrap();
+    let order = prioritiser.order(&prioritiser.memory().suite(), &Silent).unwrap();
+    assert_eq!(Vec::from_iter(order.tests()), ["login", "search", "cart"]);
+}
