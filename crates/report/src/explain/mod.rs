@@ -158,7 +158,7 @@ fn highest(ranked: &[(&str, &Explanation)]) -> Table {
     table
 }
 
-fn changes(header: [&str; 3], changes: &[Change]) -> Table {
+pub(crate) fn changes(header: [&str; 3], changes: &[Change]) -> Table {
     let mut table = Table::new(header);
     for change in changes {
         let [from, to] =

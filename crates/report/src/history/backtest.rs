@@ -1,0 +1,88 @@
+//! The page of a backtest.
+
+use faultrank_history::{Quality, Scorecard};
+
+use crate::chart::{BoxPlot, Colour, Line, LineChart, Ticks};
+use crate::format::{count, fixed, number, percent};
+use crate::{Cell, Headline, Page, Table};
+
+/// The most methods in a chart of curves, apart from the yardsticks.
+const CURVES: usize = 4;
+
+/// A page that compares methods, over all failures and over new ones alone. The first scorecard is
+/// the one that it features, and `history` names the data.
+pub fn backtest_page(cards: &[Scorecard], history: &str) -> Page {
+    let mut page = Page::new("Backtest");
+    page.subtitle(format!("{history}, replayed so that each order sees earlier builds only"));
+    let Some((first, quality)) = cards.first().and_then(|card| Some((card, card.all.as_ref()?)))
+    else {
+        page.note(
+            "No scored build has a failure and a second test, so there is nothing to compare.",
+        );
+        return page;
+    };
+    page.headlines([
+        Headline::new(fixed(quality.apfdc, 3), format!("mean APFDc of {}", first.method)),
+        Headline::new(
+            percent(quality.share_to_first_failure, 0),
+            "of a build's time to its first failure",
+        ),
+        Headline::new(
+            percent(quality.caught[25], 0),
+            "of failures in the first quarter of the time",
+        ),
+        Headline::new(count(quality.builds), "failing builds scored"),
+    ]);
+    compare(page.section("All failures"), cards, |card| card.all.as_ref());
+
+    let spread = cards.iter().fold(BoxPlot::new("APFDc"), |plot, card| {
+        let colour = if card.method == first.method { Colour::Series(0) } else { Colour::Muted };
+        plot.sample(&card.method, card.by_build.iter().map(|&(_, apfdc)| apfdc), colour)
+    });
+    page.figure(&spread, "APFDc build by build. Further right is better.");
+
+    page.section("Newly failing tests alone");
+    match &first.new {
+        None => drop(page.paragraph("Every scored failure repeats the test's previous run.")),
+        Some(new) => {
+            page.paragraph(format!(
+                "{} builds have a failure in a test whose previous run did not fail. Nobody knows of \
+                 these yet, and history says much less about them.",
+                count(new.builds)
+            ));
+            compare(&mut page, cards, |card| card.new.as_ref());
+        }
+    }
+    page
+}
+
+fn compare(page: &mut Page, cards: &[Scorecard], pick: fn(&Scorecard) -> Option<&Quality>) {
+    let mut rows: Vec<(&str, &Quality)> =
+        cards.iter().filter_map(|card| Some((card.method.as_str(), pick(card)?))).collect();
+    rows.sort_by(|a, b| b.1.apfdc.total_cmp(&a.1.apfdc));
+    let is_featured = |method: &str| method == cards[0].method;
+    let mut table = Table::new(["Method", "APFDc", "APFD", "Time to first failure"]);
+    for &(method, own) in &rows {
+        let apfdc = Cell::meter(fixed(own.apfdc, 3), own.apfdc);
+        let [apfd, time] =
+            [fixed(own.apfd, 3), number(own.time_to_first_failure)].map(Cell::number);
+        table.row([Cell::name(method), apfdc, apfd, time]).highlight_if(is_featured(method));
+    }
+
+    rows.sort_by_key(|&(method, _)| !is_featured(method));
+    let (yardsticks, methods): (Vec<_>, Vec<_>) =
+        rows.into_iter().partition(|(method, _)| ["random", "optimal"].contains(method));
+    let line = |(method, own): (&str, &Quality)| {
+        Line::new(method, (0..).map(|step| f64::from(step) / 100.0).zip(own.caught.iter().copied()))
+    };
+    let lines = methods.into_iter().take(CURVES).map(line);
+    let chart = LineChart::new("Share of the build's time", "Failures caught")
+        .ticks(Ticks::Percent, Ticks::Percent);
+    let chart = lines
+        .chain(yardsticks.into_iter().map(line).map(Line::reference))
+        .fold(chart, LineChart::line);
+    page.table(table).figure(
+        &chart,
+        "Higher is better. The upper dashed line is the optimal order, and the lower a random one.",
+    );
+}
