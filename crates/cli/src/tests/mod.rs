@@ -1,12 +1,38 @@
 //! `faultrank tests`.
 
+mod backtest;
+mod explain;
+mod options;
+mod order;
+mod record;
+
 use crate::Context;
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Add a build's JUnit reports to a history
+    Record(record::Record),
+    /// Add a table of past results to a history
+    Import(record::Import),
+    /// Print every recorded run as a table
+    Export(record::Export),
+    /// Order the next build's tests
+    Order(order::OrderTests),
+    /// Replay a history to compare methods
+    Backtest(backtest::BacktestMethods),
+    /// Explain an order, and how it has changed across builds
+    Explain(explain::Explain),
+}
 
 impl Command {
-    pub(crate) fn run(self, _context: &Context) -> anyhow::Result<()> {
-        match self {}
+    pub(crate) fn run(self, context: &Context) -> anyhow::Result<()> {
+        match self {
+            Self::Record(command) => command.run(context),
+            Self::Import(command) => command.run(context),
+            Self::Export(command) => command.run(context),
+            Self::Order(command) => command.run(context),
+            Self::Backtest(command) => command.run(context),
+            Self::Explain(command) => command.run(context),
+        }
     }
 }
