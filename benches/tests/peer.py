@@ -1,0 +1,40 @@
+"""The paper's pipeline in Python, and a stopwatch that also sees a command's peak memory."""
+
+import resource
+import subprocess
+import sys
+
+from harness import THREADS, fastest, report
+
+
+def command(folder, *words):
+    seconds, _ = fastest(1, lambda: subprocess.run(words, cwd=folder, check=True, stdout=subprocess.DEVNULL))
+    report(seconds=seconds, megabytes=resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6)
+
+
+def angel(path, build):
+    import dalex
+    import lightgbm
+    import pandas
+
+    def order():
+        runs = pandas.read_csv(path)
+        features = runs.columns.difference(["Build", "Test", "Verdict", "Duration"], sort=False)
+        past = runs[runs.Build < int(build)].assign(passed=lambda rows: rows.Verdict == 0)
+        past = past.sort_values(["Build", "passed", "Duration"])
+        builds = past.Build.unique()
+        train = past[past.Build.isin(builds[: int(0.8 * len(builds))])]
+        by_build = train.groupby("Build")
+        labels = by_build.cumcount(ascending=False) + 1
+        model = lightgbm.LGBMRanker(label_gain=list(range(labels.max() + 1)), n_jobs=THREADS, verbose=-1)
+        model.fit(train[features], labels, group=by_build.size())
+        tests = runs[runs.Build == int(build)][features]
+        return model, tests.iloc[(-model.predict(tests)).argsort()]
+
+    seconds, (model, tests) = fastest(3, order)
+    explainer = dalex.Explainer(model, tests, verbose=False)
+    explain_one, _ = fastest(1, lambda: explainer.predict_parts(tests.iloc[[0]], type="break_down"))
+    report(order=seconds, explain_one=explain_one)
+
+
+{"angel": angel, "command": command}[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,35 @@
+//! Measures CI test ordering. The parts are `angel`, `quality`, `formats`, `speed` and `scale`.
+//!
+//! `scale` times the `faultrank` command, so build that first, with the same profile.
+
+mod angel;
+mod formats;
+mod quality;
+mod scale;
+
+use std::path::Path;
+
+use anyhow::Result;
+use faultrank::history::History;
+use faultrank::io::history::{TableOptions, read_history};
+use faultrank_bench::{data, start, wanted};
+
+const PEER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/peer.py");
+
+fn main() -> Result<()> {
+    start()?;
+    type Part = (&'static str, fn() -> Result<()>);
+    let parts: [Part; 5] = [
+        ("angel", angel::fidelity),
+        ("quality", quality::run),
+        ("formats", formats::run),
+        ("speed", angel::speed),
+        ("scale", scale::run),
+    ];
+    parts.into_iter().filter(|(name, _)| wanted(name)).try_for_each(|(_, run)| run())
+}
+
+/// A history table below the `ci` folder of the real data.
+fn history(below: impl AsRef<Path>) -> Result<History> {
+    Ok(read_history(data("ci")?.join(below), &TableOptions::default())?.history)
+}
