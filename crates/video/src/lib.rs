@@ -1,1 +1,36 @@
-//! Temporal features, embeddings and noises for video clips.
+//! VRank on real video: from clips to temporal features, embeddings, noises and a ranking.
+//!
+//! [`Clips`] are files, which the `ffmpeg` program (5.1 or later) decodes; [`Frames`] are already
+//! in memory and need no program. An [`Extractor`] describes either with [`temporal_features`] and
+//! an [`Embedder`], such as a pretrained [`Network`].
+//!
+//! ```no_run
+//! use faultrank_core::Silent;
+//! use faultrank_video::{Backbone, Clips, Engine, Extractor, Network};
+//!
+//! let network = Network::load(&Backbone::ResNet50, Engine::Rten, &Silent)?;
+//! let extractor = Extractor { cache: Extractor::user_cache(), ..Extractor::new(&network) };
+//! let features = extractor.extract(&Clips::in_folder("clips")?, &Silent)?;
+//! assert_eq!(features.temporal.columns().len(), 79);
+//! assert_eq!(features.embeddings.columns().len(), 2048);
+//! # Ok::<(), faultrank_video::Error>(())
+//! ```
+
+mod cache;
+mod clips;
+mod embed;
+mod error;
+mod extract;
+mod ffmpeg;
+mod frames;
+mod noise;
+mod pipeline;
+mod temporal;
+
+pub use clips::{Clips, Shard};
+pub use embed::{Backbone, Embedder, Engine, Network};
+pub use error::{BadClip, Error};
+pub use extract::{ClipFeatures, Extraction, Extractor};
+pub use frames::{Frames, Sampling};
+pub use noise::{FittedNoise, Noise, NoiseKind, Rewritten};
+pub use temporal::temporal_features;
