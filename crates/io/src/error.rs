@@ -102,13 +102,16 @@ impl fmt::Display for Place {
     }
 }
 
-/// Text from a file, cut to a length that suits a message.
+/// Text from a file for a message: short, on one line, and with any unusual space made visible.
 pub(crate) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(80) {
-        _ if text.is_empty() => "nothing".to_owned(),
-        Some((end, _)) => format!("`{}…`", &text[..end]),
-        None => format!("`{text}`"),
+    const SHOWN: usize = 80;
+    if text.is_empty() {
+        return "nothing".to_owned();
     }
+    let is_hidden = |c: char| c != ' ' && (c.is_whitespace() || c.is_control());
+    let visible = |c: char| if is_hidden(c) { c.escape_default().to_string() } else { c.into() };
+    let shown: String = text.chars().take(SHOWN).map(visible).collect();
+    format!("`{shown}{}`", if text.chars().nth(SHOWN).is_some() { "…" } else { "" })
 }
 
 /// The first few of some names, for a message.

@@ -6,6 +6,7 @@ use std::path::Path;
 use faultrank_core::Columns;
 use ndarray::Array2;
 
+use super::are_alike;
 use super::blocks::{Block, clean};
 use super::layout::Layout;
 use super::number::{Mark, is_number, leading_number, number};
@@ -53,6 +54,7 @@ pub(crate) fn read(path: &Path, source: Source, selection: Selection<'_>) -> Res
         },
         |part| all.append(part),
     )?;
+    all.drop_totals();
     let Part { mut values, ids, lines } = all;
     values.shrink_to_fit();
     let values = Array2::from_shape_vec((lines.len(), columns.len()), values)
@@ -114,18 +116,27 @@ fn roles(layout: &Layout, selection: Selection<'_>) -> Result<Vec<Role>, Error> 
 
 /// The id among the `free` columns. Text counts in the first column, or `anywhere`.
 fn id_column(layout: &Layout, free: &[usize], anywhere: bool) -> Option<usize> {
-    let is_text = |column: usize| {
-        let texts = layout.sample(column).filter(|cell| number(cell, Mark::Point).is_err());
-        texts.count() * 2 > layout.sample(column).count()
-    };
     let first = (0..layout.names.len()).find(|&column| !layout.is_nameless(column));
     let rules: [&dyn Fn(usize) -> bool; 4] = [
         &|column| layout.names[column].eq_ignore_ascii_case("id"),
         &|column| Some(column) == first && is_named_as_id(layout, column),
-        &|column| (anywhere || Some(column) == first) && is_text(column),
+        &|column| (anywhere || Some(column) == first) && is_text(layout, column),
         &|column| layout.is_nameless(column) && layout.sample(column).next().is_some(),
     ];
     rules.iter().find_map(|rule| free.iter().copied().find(|&column| rule(column)))
+}
+
+/// Whether a column starts with mostly text. Amounts such as `12 ms` and `$5` are faulty numbers.
+fn is_text(layout: &Layout, column: usize) -> bool {
+    let is_amount = |cell: &str| {
+        let bare = cell.trim_matches(['$', '€', '£', '%', ' ']);
+        is_number(
+            bare.split_once(' ').filter(|(_, unit)| unit.len() <= 3).map_or(bare, |(size, _)| size),
+        )
+    };
+    let texts =
+        layout.sample(column).filter(|cell| number(cell, Mark::Point).is_err() && !is_amount(cell));
+    texts.count() * 2 > layout.sample(column).count()
 }
 
 fn is_named_as_id(layout: &Layout, column: usize) -> bool {
@@ -136,6 +147,27 @@ fn is_named_as_id(layout: &Layout, column: usize) -> bool {
 }
 
 impl Part {
+    /// Drops a spreadsheet's last row if it is called "Total" and does sum a column above it.
+    fn drop_totals(&mut self) {
+        let is_total = |id: &String| {
+            ["total", "totals", "sum", "grand total"].iter().any(|word| are_alike(word, id))
+        };
+        if self.ids.len() < 3 || !self.ids.last().is_some_and(is_total) {
+            return;
+        }
+        let width = self.values.len() / self.ids.len();
+        let (above, last) = self.values.split_at(self.values.len() - width);
+        let is_sum = |(column, &total): (usize, &f64)| {
+            let sum: f64 = above[column..].iter().step_by(width).filter(|x| !x.is_nan()).sum();
+            (sum - total).abs() < 1e-3 * total.abs()
+        };
+        if last.iter().enumerate().any(is_sum) {
+            self.values.truncate(above.len());
+            self.ids.pop();
+            self.lines.pop();
+        }
+    }
+
     fn append(&mut self, mut part: Self) -> Result<(), TryReserveError> {
         self.values.try_reserve(part.values.len())?;
         self.ids.try_reserve(part.ids.len())?;
@@ -152,7 +184,11 @@ fn parse(layout: &Layout, roles: &[Role], block: &Block) -> Result<Part, Error> 
     let mut part = Part::default();
     layout.rows(block, |line, cells| {
         for (column, (cell, role)) in cells.iter().zip(roles).enumerate() {
-            let refuse = |expected| layout.place(line, column).unexpected(cell, expected);
+            let refuse = |expected| {
+                let hint = "; remove this column of text, or give it numbers";
+                let hint = if is_text(layout, column) { hint } else { "" };
+                layout.place(line, column).unexpected(cell, format!("{expected}{hint}"))
+            };
             match role {
                 Role::Number => {
                     part.values.push(number(cell, layout.marks[column]).map_err(refuse)?)

@@ -42,6 +42,18 @@ fn a_column_of_categories_is_not_taken_for_ids() {
 }
 
 #[test]
+fn amounts_with_units_are_not_taken_for_ids() {
+    assert_refused(sheet("time,a\n12 ms,1\n13 ms,2\n"), "found `12 ms`; expected a number");
+    assert_refused(sheet("id,a,note\nx,1,slow\n"), "remove this column");
+}
+
+#[test]
+fn a_row_of_totals_is_no_item() {
+    assert_eq!(sheet("id,a\nx,1\ny,2\nTotal,3\n").unwrap().ids.rows(), 2);
+    assert_eq!(sheet("id,a\nx,1\ny,2\ntotal,9\n").unwrap().ids.rows(), 3);
+}
+
+#[test]
 fn a_model_reads_only_its_own_columns() {
     let wanted = Columns::named(["run_time", "user_id"]).unwrap();
     let content = file("user_id,note,Run Time\n7,slow,NA\n8,slow,2\n");
