@@ -37,7 +37,6 @@ fn boosting_grows_the_trees_that_lightgbm_does() {
     let ranking = |gain| Boosting {
         objective: Boosting::lambdamart(gain).objective,
         min_hessian_in_leaf: 0.3,
-        l2: 0.5,
         ..plain.clone()
     };
     // LightGBM takes LambdaRank's sigmoid from a table, so there it is the less exact.
