@@ -27,6 +27,8 @@ mod examples;
 mod features;
 mod groups;
 mod matrix;
+#[doc(hidden)]
+pub mod numeric;
 mod progress;
 mod random;
 mod ranking;

@@ -45,7 +45,7 @@ mod tree;
 pub use boosting::{Boosting, Objective};
 pub use faultrank_stats::Gain;
 pub use forest::Forest;
-pub use logistic::{Logistic, mean_and_spread};
+pub use logistic::Logistic;
 pub use model::{Importance, Link, Model, ModelError, Term};
 pub use saved::{Format, LoadError};
 pub use tree::{MAX_DEPTH, Node, NodeStats, Rule, Split, Tree};

@@ -7,6 +7,7 @@ use linfa_logistic::LogisticRegression;
 use ndarray::{Array1, Array2, ShapeBuilder};
 
 use crate::{Link, Model, Term};
+use faultrank_core::numeric::mean_and_spread;
 
 /// L2-regularised logistic regression on standardised columns. Scores are log-odds.
 ///
@@ -119,15 +120,4 @@ fn standardise(examples: &Examples<'_>) -> Result<(Vec<Regressor>, Array2<f64>),
     }
     let shape = (features.rows(), regressors.len()).f();
     Ok((regressors, Array2::from_shape_vec(shape, design).map_err(Error::custom)?))
-}
-
-/// The mean and standard deviation of the values that are present, or `None` if they do not vary.
-pub fn mean_and_spread(values: &[f64]) -> Option<(f64, f64)> {
-    let present = values.iter().copied().filter(|value| !value.is_nan());
-    let first = present.clone().next()?;
-    let count = present.clone().count() as f64;
-    // Measuring from one of the values keeps the digits of a column such as Unix times.
-    let mean = first + present.clone().map(|value| value - first).sum::<f64>() / count;
-    let spread = (present.map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
-    spread.is_normal().then_some((mean, spread))
 }

@@ -3,6 +3,7 @@
 //! Each pair of rows in a group with different relevance pulls on both, by the chance that their
 //! scores order them wrongly times the change in NDCG from swapping them.
 
+use faultrank_core::numeric::exp;
 use faultrank_core::{Error, Examples, Groups};
 use faultrank_stats::{Gain, defined, discount, mean_defined, ndcg};
 use fearless_simd::prelude::*;
@@ -10,7 +11,7 @@ use fearless_simd::{Level, dispatch, f32x16};
 use rayon::prelude::*;
 
 use super::Loss;
-use super::sums::{Derivatives, exp};
+use super::sums::Derivatives;
 
 const LANES: usize = 16;
 

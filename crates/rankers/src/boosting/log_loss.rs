@@ -1,11 +1,12 @@
 //! The objective for targets of 0 and 1.
 
+use faultrank_core::numeric::exp;
 use faultrank_core::{Error, Examples};
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::Loss;
-use super::sums::{CHUNK, Derivatives, exp};
+use super::sums::{CHUNK, Derivatives};
 
 pub(super) struct LogLoss {
     /// Each row's weight, negated if its target is 1: the sign of its gradient.

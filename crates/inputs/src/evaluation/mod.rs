@@ -1,0 +1,240 @@
+//! The paper's evaluation: repeated splits, every method on each, and what each feature contributes.
+
+mod results;
+mod split;
+
+use std::collections::BTreeMap;
+
+use faultrank_core::Progress;
+use faultrank_rankers::Model;
+use faultrank_stats::ideal_apfd;
+
+pub use self::results::{
+    Ablation, Comparison, MethodResult, MethodSummary, StepTimes, SubjectResult, Summary,
+    TopFeature,
+};
+use self::split::{Run, Split};
+use crate::{Error, Family, Inputs, Labels, Method, Variant};
+
+/// Compares methods on fully labelled inputs, as the paper does.
+///
+/// Each repeat hides the labels of a random part of the inputs, keeping groups whole. Every method
+/// learns from the other part, and is judged by the APFD of its order. To add your own ranker, push
+/// a [`Method::custom`] onto `methods`. For several subjects, run each and make a [`Summary`].
+#[derive(Clone, Debug)]
+pub struct Evaluation {
+    /// The methods to compare. Default [`Method::compared`].
+    pub methods: Vec<Method>,
+    /// The number of splits. Default 10.
+    pub repeats: usize,
+    /// The share of inputs whose labels the methods see. Default 0.7.
+    pub labelled_share: f64,
+    /// Whether to run the ablation and find the top features, the paper's RQ4. Default true.
+    pub contributions: bool,
+    /// Seeds the splits and the methods. Default 0.
+    pub seed: u64,
+}
+
+impl Default for Evaluation {
+    fn default() -> Self {
+        Self {
+            methods: Method::compared(),
+            repeats: 10,
+            labelled_share: 0.7,
+            contributions: true,
+            seed: 0,
+        }
+    }
+}
+
+/// A method with the families that it may use, and its run on each split.
+struct Trial {
+    method: Method,
+    families: Vec<Family>,
+    runs: Vec<Outcome>,
+}
+
+/// What is kept of a [`Run`].
+struct Outcome {
+    apfd: f64,
+    curve: Vec<f64>,
+    times: StepTimes,
+    /// The mean cover of each column that has a split.
+    covers: Vec<(String, f64)>,
+}
+
+const FOR_COVER: Method = Method::VRank(Variant::XgBoost);
+
+impl Evaluation {
+    /// Evaluates one subject, which tables will call `name`.
+    ///
+    /// # Errors
+    /// If a row has no label, a setting is out of range, no split has mistakes on both sides, a
+    /// method fails, or `progress` cancels.
+    pub fn run(
+        &self,
+        name: &str,
+        inputs: &Inputs<'_>,
+        labels: &Labels,
+        progress: &dyn Progress,
+    ) -> Result<SubjectResult, Error> {
+        let mistakes = labels.mistakes(inputs)?;
+        if let Some(row) = mistakes.iter().position(Option::is_none) {
+            return Err(Error::Unlabelled { row });
+        }
+        let splits = self.splits(inputs, labels)?;
+        let mut trials = self.trials(&inputs.families());
+        // One run at a time, each on all threads, so that the times mean something.
+        let total = splits.len() * trials.len();
+        for done in 0..total {
+            progress.report("evaluating methods", done, total)?;
+            let trial = &mut trials[done / splits.len()];
+            trial.runs.push(
+                splits[done % splits.len()].run(inputs, &trial.method, &trial.families)?.into(),
+            );
+        }
+        progress.report("evaluating methods", total, total)?;
+
+        let ranked_per_labelled = average(&splits, |split| {
+            split.ranked.rows.len() as f64 / split.labelled.rows.len() as f64
+        });
+        let ideals: Vec<f64> = splits
+            .iter()
+            .map(|split| ideal_apfd(&split.ranked.is_mistake))
+            .collect::<Result<_, _>>()?;
+        let complete = |method: &Method| {
+            trials.iter().find(|trial| trial.is(method)).filter(|_| self.contributions)
+        };
+        Ok(SubjectResult {
+            name: name.into(),
+            rows: inputs.rows(),
+            mistakes: mistakes.iter().filter(|&&is_mistake| is_mistake == Some(true)).count(),
+            splits: splits.len(),
+            skipped_splits: self.repeats - splits.len(),
+            ideal_apfd: average(&ideals, |&ideal| ideal),
+            methods: method_results(&trials[..self.methods.len()], ranked_per_labelled)?,
+            ablations: complete(&Method::VRANK)
+                .map_or_else(Vec::new, |whole| ablations(whole, &trials)),
+            top_features: complete(&FOR_COVER).map_or_else(Vec::new, top_features),
+            ranked_per_labelled,
+        })
+    }
+
+    fn splits(&self, inputs: &Inputs<'_>, labels: &Labels) -> Result<Vec<Split>, Error> {
+        let share = self.labelled_share;
+        faultrank_core::Error::check_setting(
+            "labelled_share",
+            share,
+            "above 0 and below 1",
+            share > 0.0 && share < 1.0,
+        )?;
+        faultrank_core::Error::check_setting(
+            "repeats",
+            self.repeats as f64,
+            "from 1 to 10,000",
+            (1..=10_000).contains(&self.repeats),
+        )?;
+        let drawn =
+            (0..self.repeats).map(|repeat| Split::draw(inputs, labels, share, self.seed, repeat));
+        let mut splits: Vec<Split> = drawn.collect::<Result<_, _>>()?;
+        splits.retain(Split::is_usable);
+        if splits.is_empty() { Err(Error::NoUsableSplit) } else { Ok(splits) }
+    }
+
+    /// The methods to compare, then whatever else the contributions need.
+    fn trials(&self, families: &[Family]) -> Vec<Trial> {
+        let trial = |method: &Method, without: Option<Family>| {
+            let families =
+                families.iter().copied().filter(|&family| Some(family) != without).collect();
+            Trial { method: method.clone(), families, runs: Vec::new() }
+        };
+        let mut trials: Vec<Trial> =
+            self.methods.iter().map(|method| trial(method, None)).collect();
+        if self.contributions {
+            for needed in [Method::VRANK, FOR_COVER] {
+                if !trials.iter().any(|trial| trial.is(&needed)) {
+                    trials.push(trial(&needed, None));
+                }
+            }
+            trials.extend(families.iter().map(|&family| trial(&Method::VRANK, Some(family))));
+        }
+        trials
+    }
+}
+
+impl Trial {
+    fn is(&self, method: &Method) -> bool {
+        matches!((&self.method, method), (Method::VRank(own), Method::VRank(other)) if own == other)
+    }
+
+    fn mean_apfd(&self) -> f64 {
+        average(&self.runs, |run| run.apfd)
+    }
+}
+
+impl From<Run> for Outcome {
+    fn from(Run { prioritiser, apfd, curve, times }: Run) -> Self {
+        let covers = |model: &Model| {
+            let columns = model
+                .columns()
+                .names()
+                .zip(model.importances())
+                .filter(|(_, importance)| importance.splits > 0);
+            columns.map(|(name, importance)| (name.into(), importance.mean_cover())).collect()
+        };
+        Self {
+            apfd,
+            curve,
+            times,
+            covers: prioritiser.ranker().and_then(Model::of).map_or_else(Vec::new, covers),
+        }
+    }
+}
+
+fn average<T>(items: &[T], value: impl Fn(&T) -> f64) -> f64 {
+    items.iter().map(value).sum::<f64>() / items.len() as f64
+}
+
+fn method_results(trials: &[Trial], overlap: f64) -> Result<Vec<MethodResult>, Error> {
+    let apfds =
+        |trial: &Trial| (trial.method.to_string(), trial.runs.iter().map(|run| run.apfd).collect());
+    let summaries = results::summarise(&trials.iter().map(apfds).collect::<Vec<_>>(), overlap)?;
+    let result = |(summary, Trial { runs, .. }): (MethodSummary, &Trial)| MethodResult {
+        summary,
+        curve: (0..runs[0].curve.len())
+            .map(|point| average(runs, |run| run.curve[point]))
+            .collect(),
+        times: StepTimes {
+            features: average(runs, |run| run.times.features),
+            training: average(runs, |run| run.times.training),
+            ranking: average(runs, |run| run.times.ranking),
+        },
+    };
+    Ok(summaries.into_iter().zip(trials).map(result).collect())
+}
+
+fn ablations(whole: &Trial, trials: &[Trial]) -> Vec<Ablation> {
+    let ablation = |trial: &Trial| {
+        let &without = whole.families.iter().find(|family| !trial.families.contains(family))?;
+        Some(Ablation {
+            without,
+            mean_apfd: trial.mean_apfd(),
+            change: trial.mean_apfd() - whole.mean_apfd(),
+        })
+    };
+    trials.iter().filter_map(ablation).collect()
+}
+
+fn top_features(trial: &Trial) -> Vec<TopFeature> {
+    let mut covers = BTreeMap::<&String, f64>::new();
+    for (name, cover) in trial.runs.iter().flat_map(|run| &run.covers) {
+        *covers.entry(name).or_default() += cover / trial.runs.len() as f64;
+    }
+    let feature = |(name, cover): (&String, f64)| {
+        Some(TopFeature { name: name.clone(), family: Family::of_column(name)?, cover })
+    };
+    let mut features: Vec<_> = covers.into_iter().filter_map(feature).collect();
+    features.sort_by(|a, b| b.cover.total_cmp(&a.cover));
+    features.truncate(10);
+    features
+}
