@@ -1,0 +1,75 @@
+//! One tool's turn, in a process of its own so that its memory can be measured.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+use faultrank_bench::{fastest, peer};
+use faultrank_core::{Examples, Learner, Silent};
+use faultrank_rankers::{Boosting, Forest, Gain, Logistic};
+use serde::{Deserialize, Serialize};
+
+use crate::data::Part;
+
+/// The argument that makes this program take one turn.
+pub(crate) const TURN: &str = "--turn";
+
+/// What a tool reports. `peers.py` measures the same things in the same way.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    pub(crate) fit_seconds: f64,
+    /// How far resident memory rose during the fit.
+    pub(crate) peak_kilobytes: u64,
+    pub(crate) score_seconds: f64,
+    pub(crate) scores: Vec<f64>,
+}
+
+pub(crate) fn python(tool: &str, folder: &Path) -> Result<Outcome> {
+    peer(concat!(env!("CARGO_MANIFEST_DIR"), "/peers.py"), [Path::new(tool), folder])
+}
+
+pub(crate) fn rust(tool: &str, folder: &Path, threads: usize) -> Result<Outcome> {
+    let mut command = Command::new(std::env::current_exe()?);
+    let output = command
+        .args([TURN, tool])
+        .arg(folder)
+        .env("RAYON_NUM_THREADS", threads.to_string())
+        .output()?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+pub(crate) fn take_turn(tool: &str, folder: &Path) -> Result<Outcome> {
+    let (train, test) = (Part::read(folder, "train")?, Part::read(folder, "test")?);
+    let learner: &dyn Learner = match tool {
+        "lightgbm" => &Boosting::lightgbm(),
+        "xgboost" => &Boosting::xgboost(),
+        "lambdamart" => &Boosting::lambdamart(Gain::Linear),
+        "forest" => &Forest::default(),
+        "logistic" => &Logistic::default(),
+        #[cfg(feature = "hessboost")]
+        "hessboost" => &crate::hessboost::LeafWise,
+        _ => bail!("no tool is called {tool}"),
+    };
+    let fit = || {
+        let features = train.checked_features()?;
+        let examples = Examples::new(&features, &train.targets)?.with_groups(&train.groups)?;
+        learner.fit(&examples, &Silent)
+    };
+    fs::write("/proc/self/clear_refs", "5")?;
+    let before = kilobytes("VmRSS:")?;
+    let (mut fit_seconds, ranker) = fastest(1, fit);
+    let (ranker, peak_kilobytes) = (ranker?, kilobytes("VmHWM:")? - before);
+    if fit_seconds < 1.5 {
+        fit_seconds = fit_seconds.min(fastest(4, fit).0);
+    }
+    let (score_seconds, scores) = fastest(5, || ranker.score(&test.checked_features()?));
+    Ok(Outcome { fit_seconds, peak_kilobytes, score_seconds, scores: scores? })
+}
+
+fn kilobytes(field: &str) -> Result<u64> {
+    let status = fs::read_to_string("/proc/self/status")?;
+    let mut words = status.split_whitespace().skip_while(|&word| word != field);
+    Ok(words.nth(1).context("no memory figure")?.parse()?)
+}
