@@ -1,6 +1,7 @@
 //! The `faultrank` command.
 
 mod context;
+mod inputs;
 mod labels;
 mod model;
 mod progress;
@@ -28,6 +29,9 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Job {
+    /// Rank a classifier's inputs so that its mistakes come first
+    #[command(subcommand)]
+    Inputs(inputs::Command),
     /// Order CI tests so that failures come first
     #[command(subcommand)]
     Tests(tests::Command),
@@ -58,6 +62,7 @@ fn main() -> ExitCode {
 fn run(Cli { job, context }: Cli) -> anyhow::Result<()> {
     context.start_threads()?;
     match job {
+        Job::Inputs(command) => command.run(&context),
         Job::Tests(command) => command.run(&context),
         Job::Labels(command) => command.run(&context),
         Job::Model(command) => command.run(&context),

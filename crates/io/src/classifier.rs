@@ -1,9 +1,9 @@
 //! Loads what is known about a classifier's inputs from several files, and joins it by id.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use faultrank_core::{Columns, Features, Groups, Matrix};
+use faultrank_inputs::{Error as InputsError, Inputs, Labels};
 use faultrank_uncertainty::{Error as OutputError, Probabilities};
 
 use crate::error::listed;
@@ -51,20 +51,12 @@ pub struct ClassifierFiles {
 pub struct ClassifierData {
     /// Each input's id: from the outputs, or else from the first other file that names them all.
     pub ids: Ids,
-    /// Each class's name, or its index.
-    pub classes: Vec<String>,
-    /// The classifier's outputs.
-    pub probabilities: Probabilities<'static>,
-    /// Each input's true class, if it is known.
-    pub labels: Vec<Option<usize>>,
-    /// Which inputs are related.
-    pub groups: Option<Groups>,
-    /// The embeddings.
-    pub embeddings: Option<Features<'static>>,
-    /// The temporal features.
-    pub temporal: Option<Features<'static>>,
-    /// Your own features.
-    pub features: Option<Features<'static>>,
+    /// The classifier's outputs, with the features and groups.
+    pub inputs: Inputs<'static>,
+    /// Each input's true class, where it is known.
+    pub labels: Labels,
+    /// Which inputs are related. One without a group is alone in its own.
+    pub groups: Groups,
 }
 
 impl ClassifierFiles {
@@ -125,30 +117,41 @@ impl ClassifierFiles {
     pub fn read(&self) -> Result<ClassifierData, Error> {
         let (mut ids, columns, probabilities) = self.read_outputs()?;
         ids.check_distinct()?;
-        let classes = self.class_names(&columns, probabilities.classes())?;
-        let mut join = |path: &Option<PathBuf>, what| {
-            path.as_deref().map(|path| joined(path, what, &mut ids)).transpose()
-        };
-        let features = join(&self.features, "features")?;
-        let embeddings = join(&self.embeddings, "embeddings")?;
-        let temporal = join(&self.temporal, "temporal")?;
+        let refused = |cause| Place::file(&self.outputs).content(cause);
+        let mut inputs = Inputs::new(probabilities);
+        if let Some(names) = &self.classes {
+            inputs = inputs.with_class_names(names).map_err(refused)?;
+        } else if columns.is_named() && columns.len() > 1 {
+            inputs = inputs.with_class_names(columns.names()).map_err(refused)?;
+        }
+        let families: [(_, _, fn(_, _) -> _); 3] = [
+            (&self.features, "features", Inputs::with_features),
+            (&self.embeddings, "embeddings", Inputs::with_embeddings),
+            (&self.temporal, "temporal", Inputs::with_temporal),
+        ];
+        for (path, what, add) in families {
+            if let Some(path) = path {
+                inputs = add(inputs, joined(path, what, &mut ids)?).map_err(refused)?;
+            }
+        }
         let (labels, mut groups) = match &self.labels {
-            Some(path) => read_labels(path, &mut ids, &classes)?,
-            None => (vec![None; ids.rows()], None),
+            Some(path) => read_labels(path, &mut ids, inputs.classes())?,
+            None => (Labels::none(ids.rows()), None),
         };
         if let Some(path) = &self.groups {
-            groups = Some(Listing::read(path, "groups", GROUP)?.groups_of(&ids)?);
+            groups = Some(Listing::read(path, "groups", GROUP)?.texts_of(&ids)?);
         }
-        Ok(ClassifierData {
-            ids,
-            classes,
-            probabilities,
-            labels,
-            groups,
-            embeddings,
-            temporal,
-            features,
-        })
+        let Some(mut names) = groups else {
+            return Ok(ClassifierData {
+                groups: Groups::from_ids(0..ids.rows()),
+                ids,
+                inputs,
+                labels,
+            });
+        };
+        names.iter_mut().filter(|name| is_missing(name)).for_each(String::clear);
+        let inputs = inputs.with_groups(&names).map_err(refused)?;
+        Ok(ClassifierData { ids, inputs, labels, groups: listing::groups(&names) })
     }
 
     fn read_outputs(&self) -> Result<(Ids, Columns, Probabilities<'static>), Error> {
@@ -178,22 +181,6 @@ impl ClassifierFiles {
             checked.map_err(|cause| output_place(&cause, &ids, &columns).content(cause))?;
         Ok((ids, columns, probabilities))
     }
-
-    fn class_names(&self, columns: &Columns, count: usize) -> Result<Vec<String>, Error> {
-        let place = Place::file(&self.outputs);
-        match &self.classes {
-            Some(names) if names.len() != count => {
-                Err(place.invalid(format!("there are {count} classes, but {} names", names.len())))
-            }
-            Some(names) => {
-                Columns::named(names).map(|_| names.clone()).map_err(|e| place.content(e))
-            }
-            None if columns.is_named() && columns.len() == count => {
-                Ok(columns.names().map(Into::into).collect())
-            }
-            None => Ok((0..count).map(|class| class.to_string()).collect()),
-        }
-    }
 }
 
 fn output_place(cause: &OutputError, ids: &Ids, columns: &Columns) -> Place {
@@ -221,9 +208,12 @@ fn joined(path: &Path, what: &str, inputs: &mut Ids) -> Result<Features<'static>
     Ok(if is_in_order { features } else { features.select_rows(&rows) })
 }
 
-type Labels = (Vec<Option<usize>>, Option<Groups>);
-
-fn read_labels(path: &Path, inputs: &mut Ids, classes: &[String]) -> Result<Labels, Error> {
+/// The labels, and each input's group if the file has groups.
+fn read_labels(
+    path: &Path,
+    inputs: &mut Ids,
+    classes: &Columns,
+) -> Result<(Labels, Option<Vec<String>>), Error> {
     let listing = Listing::read(path, "labels", LABEL)?;
     let rows = listing.rows_for(inputs)?;
     // A label that matches no input is more likely a slip in its id than a spare.
@@ -235,44 +225,46 @@ fn read_labels(path: &Path, inputs: &mut Ids, classes: &[String]) -> Result<Labe
     if !listing.goes_by_id(inputs) {
         inputs.adopt(&listing.ids)?;
     }
-    let known = classes_of(&listing, classes)?;
-    let groups = listing.groups.as_ref().map(|names| {
-        listing::groups(rows.iter().map(|row| row.map_or("", |row| names[row].as_str())))
-    });
-    Ok((rows.iter().map(|&row| known[row?]).collect(), groups))
+    let texts =
+        rows.iter().map(|row| row.map_or("", |row| plain_label(&listing.values[row], classes)));
+    let labels = Labels::from_names(texts, classes).map_err(|cause| {
+        match wanted_label(&cause, classes) {
+            Some((input, expected)) => listing.unexpected(rows[input].unwrap_or(0), expected),
+            None => Place::file(path).content(cause),
+        }
+    })?;
+    let in_order = |names: &Vec<String>| {
+        rows.iter().map(|row| row.map_or_else(String::new, |row| names[row].clone())).collect()
+    };
+    Ok((labels, listing.groups.as_ref().map(in_order)))
 }
 
-/// Each row's class. If any label is a class's name then all must be; otherwise they are indices.
-fn classes_of(listing: &Listing, classes: &[String]) -> Result<Vec<Option<usize>>, Error> {
-    let exact: HashMap<&str, usize> = classes.iter().map(String::as_str).zip(0..).collect();
-    let mut folded = HashMap::new();
-    for (class, name) in classes.iter().enumerate() {
-        folded.entry(name.to_lowercase()).and_modify(|only| *only = None).or_insert(Some(class));
-    }
-    let by_name = |row: usize| {
-        let label = listing.values[row].as_str();
-        let as_number = || exact.get(listing.integer(row)?.to_string().as_str()).copied();
-        exact.get(label).copied().or_else(|| *folded.get(&label.to_lowercase())?).or_else(as_number)
+/// A label without the words that tables use for missing values and for 0 and 1, unless a class
+/// has such a name.
+fn plain_label<'a>(label: &'a str, classes: &Columns) -> &'a str {
+    let plain = match label {
+        _ if is_missing(label) => "",
+        _ if label.eq_ignore_ascii_case("false") => "0",
+        _ if label.eq_ignore_ascii_case("true") => "1",
+        _ => return label,
     };
-    let rows = 0..listing.values.len();
-    let is_numbered = classes.iter().zip(0..).all(|(name, class)| *name == class.to_string());
-    let uses_names = !is_numbered && rows.clone().any(|row| by_name(row).is_some());
-    let last = classes.len() - 1;
-    let class = |row: usize| match (by_name(row), listing.integer(row)) {
-        (Some(class), _) => Ok(Some(class)),
-        (_, Some(-1)) => Ok(None),
-        _ if is_missing(&listing.values[row]) => Ok(None),
-        (_, Some(index)) if !uses_names => match usize::try_from(index) {
-            Ok(class) if class <= last => Ok(Some(class)),
-            Ok(class) if class == last + 1 => {
-                Err(format!("a class from 0 to {last}; if your classes count from 1, subtract 1"))
-            }
-            _ => Err(format!("a class from 0 to {last}, or -1 for an unlabelled input")),
-        },
-        _ if is_numbered => Err(format!(
-            "a class from 0 to {last}; to use names, give the outputs a header or list the classes"
-        )),
-        _ => Err(format!("one of the classes {}", listed(classes))),
-    };
-    rows.map(|row| class(row).map_err(|expected| listing.unexpected(row, expected))).collect()
+    if !label.is_empty() && classes.index(label).is_ok() { label } else { plain }
+}
+
+/// The input whose label was refused, and what the label should have been.
+fn wanted_label(cause: &InputsError, classes: &Columns) -> Option<(usize, String)> {
+    let index = |hint| format!("a class from 0 to {}{hint}", classes.len() - 1);
+    Some(match *cause {
+        InputsError::LabelOutOfRange { row, counted_from_one: true, .. } => {
+            (row, index("; these seem to count from 1, so subtract 1"))
+        }
+        InputsError::LabelOutOfRange { row, .. } => (row, index(", or -1 for no label")),
+        InputsError::UnknownLabel { row, .. } if classes.is_named() => {
+            (row, format!("one of the classes {}", listed(&classes.names().collect::<Vec<_>>())))
+        }
+        InputsError::UnknownLabel { row, .. } => {
+            (row, index("; to use names, give the outputs a header or list the classes"))
+        }
+        _ => return None,
+    })
 }

@@ -30,7 +30,7 @@ mod write;
 pub use classifier::{ClassifierData, ClassifierFiles, OutputKind};
 pub use error::{Error, Place};
 pub use ids::Ids;
-pub use models::{TrainingData, read_model};
+pub use models::{TrainingData, read_model, read_prioritiser};
 pub use npy::write_npy;
 pub use records::{CsvWriter, Records, Value};
 pub use sheet::Sheet;

@@ -129,21 +129,14 @@ impl Listing {
         self.row_for_each(items)?.into_iter().map(number).collect()
     }
 
-    /// The group of each of `items`.
-    pub(crate) fn groups_of(&self, items: &Ids) -> Result<Groups, Error> {
-        Ok(groups(self.row_for_each(items)?.into_iter().map(|row| self.values[row].as_str())))
+    /// The text for each of `items`.
+    pub(crate) fn texts_of(&self, items: &Ids) -> Result<Vec<String>, Error> {
+        Ok(self.row_for_each(items)?.into_iter().map(|row| self.values[row].clone()).collect())
     }
 
     /// The name of the values' column.
     pub(crate) fn name(&self) -> Option<&str> {
         self.header.as_ref().map(|(_, name)| name.as_str())
-    }
-
-    pub(crate) fn integer(&self, row: usize) -> Option<i64> {
-        number::number(&self.values[row], self.mark)
-            .ok()
-            .filter(|x| x.fract() == 0.0)
-            .map(|x| x as i64)
     }
 
     pub(crate) fn unexpected(&self, row: usize, expected: impl Into<String>) -> Error {
@@ -163,7 +156,7 @@ fn texts(column: Column<'_>) -> Vec<String> {
 }
 
 /// Groups by name. An item without one is alone in its own.
-pub(crate) fn groups<'a>(names: impl Iterator<Item = &'a str>) -> Groups {
-    let key = |(item, name)| if number::is_missing(name) { Err(item) } else { Ok(name) };
-    Groups::from_ids(names.enumerate().map(key))
+pub(crate) fn groups(names: &[String]) -> Groups {
+    let key = |item: usize| Some(&names[item]).filter(|name| !number::is_missing(name)).ok_or(item);
+    Groups::from_ids((0..names.len()).map(key))
 }

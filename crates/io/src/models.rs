@@ -3,15 +3,16 @@
 use std::path::Path;
 
 use faultrank_core::{Examples, Features, Groups};
+use faultrank_inputs::Prioritiser;
 use faultrank_rankers::Model;
 use faultrank_rankers::import;
 
-use crate::listing::{GROUP, LABEL, Listing};
+use crate::listing::{self, GROUP, LABEL, Listing};
 use crate::sheet::Selection;
 use crate::source::Source;
 use crate::{Error, Ids, Place, Sheet, Table, read_text};
 
-pub(crate) const MAX_MODEL_BYTES: u64 = 2 << 30;
+const MAX_MODEL_BYTES: u64 = 2 << 30;
 
 /// Reads a model of up to 2 GiB: faultrank's JSON, LightGBM's text or XGBoost's JSON.
 ///
@@ -27,6 +28,15 @@ pub fn read_model(path: impl AsRef<Path>) -> Result<Model, Error> {
         other => other,
     })?;
     import::any(&text).map_err(|cause| Place::file(path).content(cause))
+}
+
+/// Reads a prioritiser of up to 2 GiB.
+///
+/// # Errors
+/// If the file cannot be read, is something else, is from a later release, or is damaged.
+pub fn read_prioritiser(path: impl AsRef<Path>) -> Result<Prioritiser, Error> {
+    let text = read_text(&path, MAX_MODEL_BYTES)?;
+    Prioritiser::from_json(&text).map_err(|cause| Place::file(path.as_ref()).content(cause))
 }
 
 fn is_binary_model(path: &Path) -> bool {
@@ -65,7 +75,8 @@ impl TrainingData {
             [&targets].into_iter().chain(&groups).filter_map(Listing::name).collect();
         let sheet = Sheet::open(features, "features", Selection::AllBut(&outcomes))?;
         let (ids, features) = sheet.into_features()?;
-        let groups = groups.map(|groups| groups.groups_of(&ids)).transpose()?;
+        let groups = groups.map(|groups| groups.texts_of(&ids)).transpose()?;
+        let groups = groups.as_deref().map(listing::groups);
         Ok(Self { targets: targets.numbers_of(&ids)?, groups, ids, features })
     }
 

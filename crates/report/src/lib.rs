@@ -20,6 +20,7 @@ pub mod chart;
 pub mod explain;
 pub mod format;
 pub mod history;
+pub mod inputs;
 pub mod labels;
 mod page;
 mod table;

@@ -56,12 +56,16 @@ impl Cell {
         Self { text: String::new(), kind: Kind::Lines(lines.into_iter().map(Into::into).collect()) }
     }
 
-    /// A name above a strip of pictures, each the bytes of a PNG file.
+    /// A name above a strip of pictures, each the bytes of a PNG or JPEG file.
     pub fn images(
         name: impl Into<String>,
-        pngs: impl IntoIterator<Item = impl AsRef<[u8]>>,
+        files: impl IntoIterator<Item = impl AsRef<[u8]>>,
     ) -> Self {
-        let encoded = pngs.into_iter().map(|png| BASE64_STANDARD.encode(png)).collect();
+        let encode = |file: &[u8]| {
+            let kind = if file.starts_with(b"\xff\xd8") { "jpeg" } else { "png" };
+            format!("{kind};base64,{}", BASE64_STANDARD.encode(file))
+        };
+        let encoded = files.into_iter().map(|file| encode(file.as_ref())).collect();
         Self { text: name.into(), kind: Kind::Images(encoded) }
     }
 

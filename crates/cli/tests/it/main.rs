@@ -1,5 +1,6 @@
 //! The `model` and `inputs` commands and what all commands share, run as a user runs them.
 
+mod inputs;
 mod model;
 mod output;
 

@@ -1,3 +1,5 @@
+use faultrank_core::Silent;
+use faultrank_inputs::{Method, Prioritiser};
 use faultrank_io::{ClassifierData, ClassifierFiles, Error, OutputKind, TrainingData};
 
 use crate::{assert_refused, file};
@@ -29,7 +31,7 @@ fn labels_come_as_names_or_indices_by_id_or_by_position() {
     ];
     for (outputs, labels) in cases {
         let data = labelled(outputs, labels).expect(labels);
-        assert_eq!(data.labels, [Some(0), None, Some(1)], "{labels}");
+        assert_eq!(data.labels.classes(), [Some(0), None, Some(1)], "{labels}");
     }
 }
 
@@ -38,7 +40,7 @@ fn labels_may_be_an_array_of_names() {
     let outputs = file(NAMED);
     let mut files = ClassifierFiles::new(outputs.path(), OutputKind::Probabilities);
     files.labels = Some("tests/it/arrays/kinds.npz:names".into());
-    assert_eq!(files.read().unwrap().labels, [Some(0), Some(1), Some(0)]);
+    assert_eq!(files.read().unwrap().labels.classes(), [Some(0), Some(1), Some(0)]);
     files.labels = Some("tests/it/arrays/kinds.npz:uint16".into());
     assert_refused(files.read(), "one-hot");
 }
@@ -59,7 +61,7 @@ fn doubtful_labels_are_refused_with_their_cause() {
 #[test]
 fn an_input_without_a_group_is_alone() {
     let data = labelled(NAMED, "id,label,group\nc,,g\na,cat,g\n").unwrap();
-    assert_eq!(data.groups.unwrap().of_rows(), [0, 1, 0]);
+    assert_eq!(data.groups.of_rows(), [0, 1, 0]);
 }
 
 #[test]
@@ -69,7 +71,10 @@ fn features_are_joined_by_id_and_lend_their_ids() {
         let mut files = ClassifierFiles::new(outputs.path(), OutputKind::Probabilities);
         files.features = Some(features.path().into());
         let data = files.read().unwrap();
-        (data.ids.get(0).into_owned(), data.features.unwrap().column(0))
+        let labels = faultrank_inputs::Labels::from_indices([0, 0, 0], 2).unwrap();
+        let fitted = Prioritiser::fit(&data.inputs, &labels, &Method::VRANK, 0, &Silent).unwrap();
+        let seen = fitted.features(&data.inputs, &[0, 1, 2]).unwrap();
+        (data.ids.get(0).into_owned(), seen.column(seen.columns().index("own.x").unwrap()))
     };
     assert_eq!(read(NAMED, "id,x\nz,0\nc,3\nb,2\na,1\n"), ("a".into(), vec![1.0, 2.0, 3.0]));
     assert_eq!(read(BARE, "id,x\nc,3\nb,2\na,1\n"), ("c".into(), vec![3.0, 2.0, 1.0]));
@@ -78,7 +83,8 @@ fn features_are_joined_by_id_and_lend_their_ids() {
 #[test]
 fn outputs_are_taken_as_the_kind_that_was_named() {
     let read = |content, kind| ClassifierFiles::new(file(content).path(), kind).read();
-    let confidence = |content, kind| read(content, kind).unwrap().probabilities.confidence()[0];
+    let confidence =
+        |content, kind| read(content, kind).unwrap().inputs.probabilities().confidence()[0];
     assert_eq!(confidence("p\n0.25\n", OutputKind::Sigmoid), 0.75);
     assert_eq!(confidence("z\n0\n", OutputKind::Logits), 0.5);
     assert_eq!(confidence("a,b\n7,7\n", OutputKind::Logits), 0.5);

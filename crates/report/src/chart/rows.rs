@@ -218,9 +218,7 @@ fn draw_box(frame: &mut Frame, y: f64, sorted: &[f64], colour: Colour) {
     canvas.dot(mean, 2.5, Colour::Surface).tip("mean");
 }
 
-/// Interpolates between neighbours, as NumPy does. NaN for no values.
-fn quantile(sorted: &[f64], share: f64) -> f64 {
-    let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
-    let at = share * last as f64;
-    sorted[at as usize] * (1.0 - at.fract()) + sorted[at.ceil() as usize] * at.fract()
+/// NaN for no values.
+fn quantile(values: &[f64], share: f64) -> f64 {
+    faultrank_stats::quantiles(values, [share]).map_or(f64::NAN, |[found]| found)
 }

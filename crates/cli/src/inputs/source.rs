@@ -1,0 +1,116 @@
+//! The options that say where a classifier's outputs, labels and features are.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use faultrank::explain::tree_shap;
+use faultrank::inputs::Ranked;
+use faultrank::io::{ClassifierData, ClassifierFiles, OutputKind};
+use faultrank::rankers::Model;
+use faultrank::report::inputs::TopInput;
+
+use crate::Context;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Input files (tables, .npy or .npz)")]
+pub(super) struct Source {
+    /// The classifier's probabilities: a row for each input and a column for each class
+    #[arg(long, value_name = "FILE", group = "outputs")]
+    probabilities: Option<PathBuf>,
+    /// Its logits or log-probabilities instead
+    #[arg(long, value_name = "FILE", group = "outputs")]
+    logits: Option<PathBuf>,
+    /// A binary classifier's one column instead: the probability of class 1
+    #[arg(long, value_name = "FILE", group = "outputs")]
+    sigmoid: Option<PathBuf>,
+    /// True classes: id,label[,group], or class indices in row order; blank or -1 if unknown
+    #[arg(long, value_name = "FILE", requires = "outputs")]
+    labels: Option<PathBuf>,
+    /// The classes' names in order, if the outputs have no header
+    #[arg(long, value_name = "A,B,…", value_delimiter = ',', requires = "outputs")]
+    classes: Option<Vec<String>>,
+    /// Which inputs are related, if the labels do not say: id,group
+    #[arg(long, value_name = "FILE", requires = "outputs")]
+    groups: Option<PathBuf>,
+    /// A vector that describes each input, such as the last hidden layer
+    #[arg(long, value_name = "FILE", requires = "outputs")]
+    embeddings: Option<PathBuf>,
+    /// Temporal features, as `video features` writes them
+    #[arg(long, value_name = "FILE", requires = "outputs")]
+    temporal: Option<PathBuf>,
+    /// Any features of your own
+    #[arg(long, value_name = "FILE", requires = "outputs")]
+    features: Option<PathBuf>,
+}
+
+impl Source {
+    pub(super) fn files(&self) -> Result<ClassifierFiles> {
+        let mut files = match (&self.probabilities, &self.logits, &self.sigmoid) {
+            (Some(path), ..) => ClassifierFiles::new(path, OutputKind::Probabilities),
+            (_, Some(path), _) => ClassifierFiles::new(path, OutputKind::Logits),
+            (.., Some(path)) => ClassifierFiles::new(path, OutputKind::Sigmoid),
+            _ => bail!("give the classifier's outputs with --probabilities, --logits or --sigmoid"),
+        };
+        (files.labels, files.groups) = (self.labels.clone(), self.groups.clone());
+        (files.embeddings, files.temporal) = (self.embeddings.clone(), self.temporal.clone());
+        (files.features, files.classes) = (self.features.clone(), self.classes.clone());
+        Ok(files)
+    }
+
+    /// Reads the files, and computes the features of any clips.
+    pub(super) fn read(
+        &self,
+        files: &ClassifierFiles,
+        context: &Context,
+    ) -> Result<ClassifierData> {
+        let data = files.read().map_err(|error| {
+            // The library names its constructors, and here they are options.
+            let options = [
+                ("`from_logits`", "--logits"),
+                ("`from_binary_logits`", "--logits"),
+                ("`from_sigmoid`", "--sigmoid"),
+            ];
+            anyhow::anyhow!(
+                options
+                    .iter()
+                    .fold(error.to_string(), |text, (name, option)| text.replace(name, option))
+            )
+        })?;
+        self.with_clips(data, context)
+    }
+
+    /// The first `count` inputs of an order, with their reasons if its ranker has any.
+    pub(super) fn top(
+        data: &ClassifierData,
+        ranked: &Ranked,
+        count: usize,
+    ) -> Result<Vec<TopInput>> {
+        let Ranked { prioritiser, order, .. } = ranked;
+        let first = &order[..count.min(order.len())];
+        let describe = |entry: &faultrank::inputs::RankedInput| {
+            let mut input =
+                TopInput::new(data.ids.get(entry.row), entry, prioritiser.scale(), &data.inputs);
+            input.actual =
+                data.labels.classes()[entry.row].map(|class| data.inputs.class_name(class));
+            input
+        };
+        let mut top: Vec<_> = first.iter().map(describe).collect();
+        if let Some(model) = prioritiser.ranker().and_then(Model::of).filter(|_| !first.is_empty())
+        {
+            let rows: Vec<usize> = first.iter().map(|entry| entry.row).collect();
+            let explanations = tree_shap(model, &prioritiser.features(&data.inputs, &rows)?)?;
+            top.iter_mut().zip(explanations).for_each(|(input, why)| input.explanation = Some(why));
+        }
+        Ok(top)
+    }
+}
+
+impl Source {
+    fn with_clips(&self, data: ClassifierData, _: &Context) -> Result<ClassifierData> {
+        Ok(data)
+    }
+
+    pub(super) fn illustrate(&self, _: &mut [TopInput]) -> Result<()> {
+        Ok(())
+    }
+}
