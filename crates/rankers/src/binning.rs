@@ -21,6 +21,8 @@ pub(crate) struct BinnedColumn {
     /// Bin `b` holds the values above `thresholds[b - 2]` and up to `thresholds[b - 1]`.
     thresholds: Vec<f64>,
     has_missing: bool,
+    /// The bin that holds at least four rows in five, if there is one.
+    pub(crate) usual: Option<u8>,
     pub(crate) bins: Vec<u8>,
 }
 
@@ -42,6 +44,24 @@ impl Cut {
 }
 
 impl BinnedColumn {
+    /// `None` if all rows are in one bin.
+    fn new(position: usize, thresholds: Vec<f64>, bins: Vec<u8>) -> Option<Self> {
+        // A bin that holds most rows holds the median of any fair sample.
+        let mut sample: Vec<u8> = bins.iter().copied().step_by((bins.len() / 63).max(1)).collect();
+        sample.sort_unstable();
+        let median = sample[sample.len() / 2];
+        let count: u32 = bins.iter().map(|&bin| u32::from(bin == median)).sum();
+        let usual = (5 * count as usize >= 4 * bins.len()).then_some(median);
+        let has_missing = bins.contains(&MISSING);
+        ((count as usize) < bins.len()).then_some(Self {
+            position,
+            thresholds,
+            has_missing,
+            usual,
+            bins,
+        })
+    }
+
     /// One more than its highest bin.
     pub(crate) fn height(&self) -> usize {
         self.thresholds.len() + 2
@@ -112,9 +132,7 @@ fn bin_matrix<T: Sortable>(
         let thresholds: Vec<_> = sampled.map(|keys| thresholds::<T>(keys, min_rows)).collect();
         let bins = assign(band, &thresholds);
         (first..).zip(thresholds).zip(bins).filter_map(|((position, thresholds), bins)| {
-            let has_missing = bins.contains(&MISSING);
-            let varies = bins.iter().any(|&bin| bin != bins[0]);
-            varies.then_some(BinnedColumn { position, thresholds, has_missing, bins })
+            BinnedColumn::new(position, thresholds, bins)
         })
     });
     bands.collect()

@@ -7,7 +7,7 @@ use faultrank_core::{Columns, Error, Features, MatrixView, Ranker, Scale};
 use serde::{Deserialize, Serialize};
 
 use crate::Tree;
-use crate::scoring::Scorer;
+use crate::scoring::{Scorer, Walker};
 
 /// A fitted ranker: score = base + linear terms + one leaf of each tree.
 ///
@@ -20,6 +20,8 @@ pub struct Model {
     parts: Parts,
     #[serde(skip)]
     scorer: OnceLock<Arc<Scorer>>,
+    #[serde(skip)]
+    walker: OnceLock<Option<Arc<Walker>>>,
 }
 
 impl PartialEq for Model {
@@ -143,7 +145,7 @@ impl TryFrom<Parts> for Model {
         {
             return Err(ModelError::NotFinite { what: "linear part" });
         }
-        Ok(Self { parts, scorer: OnceLock::new() })
+        Ok(Self { parts, scorer: OnceLock::new(), walker: OnceLock::new() })
     }
 }
 
@@ -215,13 +217,15 @@ impl Model {
     /// If the number of values differs.
     pub fn score_row(&self, row: &[f64]) -> Result<f64, Error> {
         Error::check_length("values in the row", self.columns().len(), row.len())?;
-        Ok(self.sum_parts(|column| row[column]))
-    }
-
-    fn sum_parts(&self, value_of: impl Fn(usize) -> f64) -> f64 {
-        let linear = self.terms().iter().map(|term| term.contribution(value_of(term.column)));
-        let leaves = self.trees().iter().map(|tree| tree.leaf(&value_of).1);
-        linear.chain(leaves).fold(self.base(), |score, part| score + part)
+        let linear = self.terms().iter().map(|term| term.contribution(row[term.column]));
+        let score = linear.fold(self.base(), |score, part| score + part);
+        Ok(match self.walker.get_or_init(|| Walker::new(self.trees()).map(Arc::new)) {
+            Some(walker) => walker.add(row, score),
+            None => self
+                .trees()
+                .iter()
+                .fold(score, |score, tree| score + tree.leaf(|column| row[column]).1),
+        })
     }
 }
 
@@ -232,8 +236,9 @@ impl Ranker for Model {
         let places = self.columns().locate_in(features.columns())?;
         let values = features.values();
         if features.rows() < FEW_ROWS {
-            let score = |row| self.sum_parts(|column| values.get(row, places[column]));
-            return Ok((0..features.rows()).map(score).collect());
+            let row =
+                |row| places.iter().map(|&column| values.get(row, column)).collect::<Vec<_>>();
+            return (0..features.rows()).map(|index| self.score_row(&row(index))).collect();
         }
         let scorer = self.scorer.get_or_init(|| Arc::new(Scorer::new(self.trees())));
         Ok(match values {

@@ -3,21 +3,21 @@
 use std::ops::Range;
 
 use faultrank_core::Error;
-use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
 use super::Boosting;
-use super::histogram::{Block, Histogram, LANES, Rows};
+use super::band::{Band, Block, Rows};
+use super::histogram::Histogram;
 use super::partition::Partition;
+use super::pass::{Task, search_bands};
 use super::splitting::{Criterion, Found, Search};
 use super::sums::{CHUNK, Sums};
+use crate::binning::{BinnedColumn, Cut};
 use crate::sapling::Sapling;
 use crate::{MAX_DEPTH, Tree};
 
 /// A smaller leaf's histograms are quicker to build again than to fetch from memory.
 const ROWS_WORTH_KEEPING: usize = 384;
-/// The histogram updates that justify waking another thread.
-const UPDATES_PER_TASK: usize = 1 << 15;
 
 /// The buffers that one tree after another reuses.
 #[derive(Default)]
@@ -32,37 +32,30 @@ pub(super) struct Buffers {
 pub(super) struct Grower<'a> {
     pub(super) settings: &'a Boosting,
     pub(super) criterion: Criterion,
-    pub(super) blocks: &'a [Block<'a>],
+    pub(super) bands: &'a [Band<'a>],
     /// Every row's derivatives.
     pub(super) sums: &'a [Sums],
     pub(super) buffers: &'a mut Buffers,
 }
 
-struct Leaf {
+struct Leaf<'a> {
     node: usize,
     range: Range<usize>,
     depth: usize,
     total: Sums,
-    best: Option<Choice>,
+    best: Option<Choice<'a>>,
     /// One for each block, or none if they were not kept.
     histograms: Vec<Histogram>,
 }
 
 #[derive(Clone, Copy)]
-struct Choice {
-    block: usize,
-    found: Found,
+struct Choice<'a> {
+    column: &'a BinnedColumn,
+    cut: Cut,
     gain: f64,
 }
 
-/// One leaf's part in a pass over the blocks.
-#[derive(Clone, Copy)]
-struct Task<'a> {
-    rows: Rows<'a>,
-    search: Option<Search>,
-}
-
-impl Grower<'_> {
+impl<'a> Grower<'a> {
     /// Grows a tree on these ascending rows, and adds its values to their scores.
     pub(super) fn grow(mut self, rows: &[u32], scores: &mut [f64]) -> Result<Tree, Error> {
         let mut tree = Sapling::default();
@@ -89,7 +82,7 @@ impl Grower<'_> {
         self.settings.learning_rate * self.criterion.step(total)
     }
 
-    fn leaf(&self, tree: &mut Sapling, range: Range<usize>, depth: usize, total: Sums) -> Leaf {
+    fn leaf(&self, tree: &mut Sapling, range: Range<usize>, depth: usize, total: Sums) -> Leaf<'a> {
         let node = tree.leaf(self.value(total), range.len());
         Leaf { node, range, depth, total, best: None, histograms: Vec::new() }
     }
@@ -97,12 +90,12 @@ impl Grower<'_> {
     fn split(
         &mut self,
         tree: &mut Sapling,
-        parent: Leaf,
-        choice: Choice,
+        parent: Leaf<'a>,
+        choice: Choice<'a>,
         is_last: bool,
-    ) -> [Leaf; 2] {
-        let column = self.blocks[choice.block].columns[choice.found.lane];
-        let ranges = self.buffers.partition.split(parent.range, &column.bins, choice.found.cut);
+    ) -> [Leaf<'a>; 2] {
+        let column = choice.column;
+        let ranges = self.buffers.partition.split(parent.range, &column.bins, choice.cut);
         let smaller = usize::from(ranges[1].len() < ranges[0].len());
         let smaller_total = self.gather(0, &ranges[smaller]);
         let mut children = [0, 1].map(|side| {
@@ -110,7 +103,7 @@ impl Grower<'_> {
             self.leaf(tree, ranges[side].clone(), parent.depth + 1, total)
         });
         let nodes = [children[0].node, children[1].node];
-        tree.split(parent.node, column, choice.found.cut, choice.gain, nodes);
+        tree.split(parent.node, column, choice.cut, choice.gain, nodes);
 
         children.rotate_left(smaller);
         let [small, large] = &mut children;
@@ -136,14 +129,14 @@ impl Grower<'_> {
         gathered.par_chunks_mut(CHUNK).zip(rows.par_chunks(CHUNK)).map(copy).sum()
     }
 
-    fn how_to_search(&self, leaf: &Leaf) -> Option<Search> {
+    fn how_to_search(&self, leaf: &Leaf<'a>) -> Option<Search> {
         let max_depth = self.settings.max_depth.unwrap_or(MAX_DEPTH).min(MAX_DEPTH);
         self.criterion.search(leaf.total, leaf.range.len()).filter(|_| leaf.depth < max_depth)
     }
 
     /// Finds the best cut of a gathered leaf, and of a larger sibling that holds their parent's
     /// histograms if those were kept.
-    fn search(&mut self, small: &mut Leaf, mut large: Option<&mut Leaf>) {
+    fn search(&mut self, small: &mut Leaf<'a>, mut large: Option<&mut Leaf<'a>>) {
         let small_search = self.how_to_search(small);
         let large_search = large.as_ref().and_then(|large| self.how_to_search(large));
         let mut large_range = 0..0;
@@ -158,12 +151,15 @@ impl Grower<'_> {
         self.gather(1, &large_range);
         if small_search.is_some() && small.range.len() >= ROWS_WORTH_KEEPING {
             small.histograms = self.buffers.spare_histograms.pop().unwrap_or_default();
-            small.histograms.resize(self.blocks.len(), Histogram::EMPTY);
+            small.histograms.resize(self.blocks().count(), Histogram::EMPTY);
         }
-        let tasks =
-            [self.task(0, &small.range, small_search), self.task(1, &large_range, large_search)];
+        let large_total = large.as_ref().map_or_else(Sums::default, |large| large.total);
+        let tasks = [
+            Task { rows: self.rows(0, &small.range), total: small.total, search: small_search },
+            Task { rows: self.rows(1, &large_range), total: large_total, search: large_search },
+        ];
         let parents = large.as_mut().map_or(&mut [][..], |large| &mut large.histograms);
-        let found = search_blocks(self.blocks, tasks, &mut small.histograms, parents);
+        let found = search_bands(self.bands, tasks, &mut small.histograms, parents);
         for (side, leaf) in [Some(small), large].into_iter().flatten().enumerate() {
             leaf.best = self.choose(leaf.total, found.iter().map(|pair| pair[side]));
             if leaf.best.is_none() || leaf.range.len() < ROWS_WORTH_KEEPING {
@@ -172,79 +168,40 @@ impl Grower<'_> {
         }
     }
 
-    fn task(&self, slot: usize, range: &Range<usize>, search: Option<Search>) -> Task<'_> {
-        let numbers = self.buffers.partition.rows(range);
-        Task { rows: Rows { numbers, sums: &self.buffers.gathered[slot][..range.len()] }, search }
+    fn rows(&self, slot: usize, range: &Range<usize>) -> Rows<'_> {
+        Rows {
+            numbers: self.buffers.partition.rows(range),
+            sums: &self.buffers.gathered[slot][..range.len()],
+        }
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = &'a Block<'a>> + use<'a> {
+        self.bands.iter().flat_map(|band| &band.blocks)
     }
 
     /// The best of the blocks' best cuts; the first on a tie.
-    fn choose(&self, total: Sums, by_block: impl Iterator<Item = Option<Found>>) -> Option<Choice> {
-        let found = by_block.enumerate().filter_map(|(block, found)| Some((block, found?)));
+    fn choose(
+        &self,
+        total: Sums,
+        by_block: impl Iterator<Item = Option<Found>>,
+    ) -> Option<Choice<'a>> {
+        let found = self.blocks().zip(by_block).filter_map(|(block, found)| Some((block, found?)));
         let (block, found) = found.min_by(|a, b| b.1.merit.total_cmp(&a.1.merit))?;
-        Some(Choice { block, found, gain: self.criterion.gain(total, found.merit) })
+        Some(Choice {
+            column: block.columns[found.lane],
+            cut: found.cut,
+            gain: self.criterion.gain(total, found.merit),
+        })
     }
 
-    fn release(&mut self, leaf: &mut Leaf) {
+    fn release(&mut self, leaf: &mut Leaf<'a>) {
         if !leaf.histograms.is_empty() {
             self.buffers.spare_histograms.push(std::mem::take(&mut leaf.histograms));
         }
     }
 }
 
-fn most_gainful(leaves: &[Leaf]) -> Option<(usize, Choice)> {
+fn most_gainful<'a>(leaves: &[Leaf<'a>]) -> Option<(usize, Choice<'a>)> {
     let choices = leaves.iter().enumerate().filter_map(|(index, leaf)| Some((index, leaf.best?)));
     choices.max_by(|a, b| a.1.gain.total_cmp(&b.1.gain))
-}
-
-/// Each block's best cut for the smaller and the larger leaf.
-fn search_blocks(
-    blocks: &[Block<'_>],
-    tasks: [Task<'_>; 2],
-    to_keep: &mut [Histogram],
-    parents: &mut [Histogram],
-) -> Vec<[Option<Found>; 2]> {
-    fn or_none(histograms: &mut [Histogram]) -> impl Iterator<Item = Option<&mut Histogram>> {
-        histograms.iter_mut().map(Some).chain(std::iter::repeat_with(|| None))
-    }
-    let level = Level::new();
-    // Clearing and sweeping two histograms costs about as much as adding 200 rows.
-    let updates = LANES * (200 + tasks[0].rows.numbers.len() + tasks[1].rows.numbers.len());
-    let work: Vec<_> = blocks.iter().zip(or_none(to_keep)).zip(or_none(parents)).collect();
-    work.into_par_iter()
-        .with_min_len(UPDATES_PER_TASK / updates)
-        .map(|((block, to_keep), parent)| dispatch!(level, simd => search_block(simd, block, tasks, to_keep, parent)))
-        .collect()
-}
-
-#[inline(always)]
-fn search_block<S: Simd>(
-    simd: S,
-    block: &Block<'_>,
-    [small, large]: [Task<'_>; 2],
-    to_keep: Option<&mut Histogram>,
-    parent: Option<&mut Histogram>,
-) -> [Option<Found>; 2] {
-    let mut found = [None; 2];
-    let mut scratch = Histogram::EMPTY;
-    if small.search.is_some() || parent.is_some() {
-        block.add(small.rows, &mut scratch);
-    }
-    if let Some(search) = small.search {
-        found[0] = search.best(simd, &scratch, block.height);
-    }
-    if let Some(kept) = to_keep {
-        kept.combine(&scratch, block.height, |_, own| own);
-    }
-    if let Some(search) = large.search {
-        let histogram = if let Some(parent) = parent {
-            parent.combine(&scratch, block.height, |both, small| both - small);
-            parent
-        } else {
-            scratch.0[..block.height].fill([0; LANES]);
-            block.add(large.rows, &mut scratch);
-            &mut scratch
-        };
-        found[1] = search.best(simd, histogram, block.height);
-    }
-    found
 }

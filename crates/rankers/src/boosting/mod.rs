@@ -1,11 +1,13 @@
 //! Gradient boosting: the loop over rounds. Each stage of a round has its own file.
 
+mod band;
 mod early_stopping;
 mod grower;
 mod histogram;
 mod lambda_rank;
 mod log_loss;
 mod partition;
+mod pass;
 mod settings;
 mod splitting;
 mod sums;
@@ -13,9 +15,9 @@ mod sums;
 use faultrank_core::{Error, Examples, Learner, Progress, Ranker, SeededRng, seeded};
 use rand::Rng;
 
+use self::band::{Band, bands};
 use self::early_stopping::EarlyStopping;
 use self::grower::{Buffers, Grower};
-use self::histogram::{Block, blocks};
 use self::lambda_rank::LambdaRank;
 use self::log_loss::LogLoss;
 pub use self::settings::{Boosting, Objective};
@@ -120,7 +122,7 @@ struct Fit<'a, 'e> {
     settings: &'a Boosting,
     examples: &'a Examples<'e>,
     columns: &'a [BinnedColumn],
-    blocks: Vec<Block<'a>>,
+    bands: Vec<Band<'a>>,
     in_bag: Vec<u32>,
     out_of_bag: Vec<u32>,
     scores: Vec<f64>,
@@ -141,8 +143,8 @@ impl<'a, 'e> Fit<'a, 'e> {
             settings,
             examples,
             columns,
-            blocks: if settings.column_share == 1.0 {
-                blocks(columns.iter().collect())
+            bands: if settings.column_share == 1.0 {
+                bands(columns.iter().collect())
             } else {
                 Vec::new()
             },
@@ -166,7 +168,7 @@ impl<'a, 'e> Fit<'a, 'e> {
                 self.settings.min_rows(self.scores.len()),
                 units,
             ),
-            blocks: &self.blocks,
+            bands: &self.bands,
             sums: &self.sums,
             buffers: &mut self.buffers,
         };
@@ -188,7 +190,7 @@ impl<'a, 'e> Fit<'a, 'e> {
             let available = self.columns.len();
             let wanted = ((available as f64 * column_share).round() as usize).max(1).min(available);
             let chosen = rand::seq::index::sample(rng, available, wanted);
-            self.blocks = blocks(chosen.iter().map(|column| &self.columns[column]).collect());
+            self.bands = bands(chosen.iter().map(|column| &self.columns[column]).collect());
         }
     }
 }

@@ -2,15 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, f64x8, i32x16, i64x8};
+use fearless_simd::Simd;
 use ndarray::{ArrayView2, Axis};
 
 use super::TILE;
+use super::value::{STRIP, Value};
 use crate::{Rule, Split, Tree};
 
-/// The rows whose counts stay in registers.
-const STRIP: usize = 64;
 /// A byte can tell apart this many thresholds. A column with more has several bytes.
 const THRESHOLDS_PER_CODE: usize = 255;
 
@@ -53,6 +51,8 @@ struct Members {
     thresholds: Vec<f64>,
     /// The same rounded down, which `f32` values compare with exactly as with the originals.
     narrowed: Vec<f32>,
+    /// Their column's position among [`Coder::columns`].
+    slot: usize,
     /// Where their bytes start.
     first: usize,
 }
@@ -61,6 +61,8 @@ struct Members {
 #[derive(Clone, Debug)]
 pub(super) struct Coder {
     families: BTreeMap<Family, Members>,
+    /// The columns that any split uses, ascending.
+    pub(super) columns: Vec<usize>,
     len: usize,
 }
 
@@ -83,12 +85,16 @@ impl Coder {
                 example: split.clone(),
                 thresholds: Vec::new(),
                 narrowed: Vec::new(),
+                slot: 0,
                 first: 0,
             };
             families.entry(family).or_insert_with(empty).thresholds.push(threshold);
         }
+        let mut columns: Vec<usize> = families.keys().map(|family| family.column).collect();
+        columns.dedup();
         let mut len = 0;
-        for members in families.values_mut() {
+        for (family, members) in &mut families {
+            members.slot = columns.partition_point(|&column| column < family.column);
             members.thresholds.sort_unstable_by(f64::total_cmp);
             members.thresholds.dedup();
             members.narrowed =
@@ -96,7 +102,7 @@ impl Coder {
             members.first = len;
             len += members.thresholds.len().div_ceil(THRESHOLDS_PER_CODE);
         }
-        Self { families, len }
+        Self { families, columns, len }
     }
 
     /// The number of [`Codes`] for a tile.
@@ -115,22 +121,20 @@ impl Coder {
         }
     }
 
+    /// `places` says where in the tile each of [`columns`](Self::columns) is, and `read` has room for them.
     #[inline(always)]
     pub(super) fn encode<S: Simd, T: Value>(
         &self,
         simd: S,
         tile: ArrayView2<'_, T>,
         places: &[usize],
+        read: &mut [[T; STRIP]],
         codes: &mut [Codes],
     ) {
         for (strip, rows) in tile.axis_chunks_iter(Axis(0), STRIP).enumerate() {
-            let (mut column, mut read) = (usize::MAX, [T::from(0.0); STRIP]);
-            for (family, members) in &self.families {
-                if family.column != column {
-                    column = family.column;
-                    read_column(rows, places[column], &mut read);
-                }
-                let values = members.comparable(&read);
+            T::read_columns(simd, rows, places, read);
+            for members in self.families.values() {
+                let values = members.comparable(&read[members.slot]);
                 let thresholds = T::thresholds(&members.thresholds, &members.narrowed);
                 for (thresholds, codes) in
                     thresholds.chunks(THRESHOLDS_PER_CODE).zip(&mut codes[members.first..])
@@ -140,13 +144,6 @@ impl Coder {
             }
         }
     }
-}
-
-#[inline(never)]
-fn read_column<T: Copy>(rows: ArrayView2<'_, T>, column: usize, values: &mut [T; STRIP]) {
-    ndarray::Zip::from(&mut values[..rows.nrows()])
-        .and(rows.column(column))
-        .for_each(|to, &from| *to = from);
 }
 
 impl Members {
@@ -185,53 +182,4 @@ fn replace<T: Copy>(values: &mut [T; STRIP], with: impl Fn(T) -> T) {
 fn round_down(value: f64) -> f32 {
     let nearest = value as f32;
     if f64::from(nearest) > value { nearest.next_down() } else { nearest }
-}
-
-/// `f32` or `f64`.
-pub(crate) trait Value: Copy + From<f32> + Into<f64> + Send + Sync {
-    fn thresholds<'a>(exact: &'a [f64], narrowed: &'a [f32]) -> &'a [Self];
-
-    /// For each value, how many thresholds are below it.
-    fn count_below<S: Simd>(simd: S, thresholds: &[Self], values: &[Self; STRIP]) -> [u8; STRIP];
-}
-
-macro_rules! count_below {
-    ($floats:ident, $counts:ident, $lanes:literal) => {
-        #[inline(always)]
-        fn count_below<S: Simd>(
-            simd: S,
-            thresholds: &[Self],
-            values: &[Self; STRIP],
-        ) -> [u8; STRIP] {
-            let mut counts = [$counts::splat(simd, 0); STRIP / $lanes];
-            for &threshold in thresholds {
-                for (count, values) in counts.iter_mut().zip(values.as_chunks::<$lanes>().0) {
-                    *count -= $floats::load_array_ref(simd, values).simd_gt(threshold).to_vector();
-                }
-            }
-            let mut bytes = [0; STRIP];
-            for (bytes, counts) in bytes.as_chunks_mut::<$lanes>().0.iter_mut().zip(counts) {
-                for (byte, count) in bytes.iter_mut().zip(counts.to_array()) {
-                    *byte = count as u8;
-                }
-            }
-            bytes
-        }
-    };
-}
-
-impl Value for f32 {
-    fn thresholds<'a>(_: &'a [f64], narrowed: &'a [f32]) -> &'a [f32] {
-        narrowed
-    }
-
-    count_below!(f32x16, i32x16, 16);
-}
-
-impl Value for f64 {
-    fn thresholds<'a>(exact: &'a [f64], _: &'a [f32]) -> &'a [f64] {
-        exact
-    }
-
-    count_below!(f64x8, i64x8, 8);
 }

@@ -7,13 +7,17 @@
 
 mod codes;
 mod trees;
+mod value;
+mod walker;
 
 use fearless_simd::{Level, dispatch};
 use ndarray::{ArrayView2, s};
 use rayon::prelude::*;
 
-use self::codes::{Coder, Codes, Value};
+use self::codes::{Coder, Codes};
 use self::trees::CodedTree;
+use self::value::{STRIP, Value};
+pub(crate) use self::walker::Walker;
 use crate::{Model, Tree};
 
 /// The rows scored together.
@@ -41,11 +45,12 @@ impl Scorer {
         places: &[usize],
     ) -> Vec<f64> {
         let level = Level::new();
+        let used: Vec<usize> = self.coder.columns.iter().map(|&column| places[column]).collect();
         let mut scores = vec![model.base(); values.nrows()];
         let tiles = scores.par_chunks_mut(TILE).enumerate();
         tiles.for_each_init(
-            || vec![Codes::ZERO; self.coder.len()],
-            |codes, (tile, scores)| {
+            || (vec![[T::from(0.0); STRIP]; used.len()], vec![Codes::ZERO; self.coder.len()]),
+            |(read, codes), (tile, scores)| {
                 let rows = values.slice(s![tile * TILE..tile * TILE + scores.len(), ..]);
                 for term in model.terms() {
                     let column = rows.column(places[term.column]);
@@ -54,7 +59,7 @@ impl Scorer {
                         .for_each(|score, &value| *score += term.contribution(value.into()));
                 }
                 dispatch!(level, simd => {
-                    self.coder.encode(simd, rows, places, codes);
+                    self.coder.encode(simd, rows, &used, read, codes);
                     trees::add_all(simd, &self.trees, codes, scores);
                 });
             },

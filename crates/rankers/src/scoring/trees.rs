@@ -25,11 +25,38 @@ impl CodedTree {
 /// Adds each tree's leaf values to the scores, in order.
 #[inline(always)]
 pub(super) fn add_all<S: Simd>(simd: S, trees: &[CodedTree], codes: &[Codes], scores: &mut [f64]) {
-    for tree in trees {
-        match tree {
-            CodedTree::Small(tree) => tree.add_values(&tree.leaves(simd, codes), scores),
-            CodedTree::Large(tree) => tree.add(codes, scores),
-        }
+    let mut rest = trees;
+    loop {
+        rest = match rest {
+            [CodedTree::Small(a), CodedTree::Small(b), CodedTree::Small(c), rest @ ..] => {
+                add_values(
+                    [a, b, c],
+                    &[a.leaves(simd, codes), b.leaves(simd, codes), c.leaves(simd, codes)],
+                    scores,
+                );
+                rest
+            }
+            [CodedTree::Small(tree), rest @ ..] => {
+                add_values([tree], &[tree.leaves(simd, codes)], scores);
+                rest
+            }
+            [CodedTree::Large(tree), rest @ ..] => {
+                tree.add(codes, scores);
+                rest
+            }
+            [] => return,
+        };
+    }
+}
+
+/// Several trees at once spare loading and storing each score for each. It is kept out of the SIMD
+/// code, where it would become gather instructions, which are slower.
+#[inline(never)]
+fn add_values<const N: usize>(trees: [&SmallTree; N], leaves: &[Codes; N], scores: &mut [f64]) {
+    let values = trees.map(|tree| &*tree.values);
+    for (row, score) in (0..TILE).zip(scores) {
+        *score = (0..N)
+            .fold(*score, |score, tree| score + values[tree][usize::from(leaves[tree].0[row])]);
     }
 }
 
@@ -82,14 +109,6 @@ impl SmallTree {
             leaves.store_array(bytes);
         }
         bytes
-    }
-
-    // Kept out of the SIMD code, where it would become gather instructions, which are slower.
-    #[inline(never)]
-    fn add_values(&self, leaves: &Codes, scores: &mut [f64]) {
-        for (score, &leaf) in scores.iter_mut().zip(&leaves.0) {
-            *score += self.values[usize::from(leaf)];
-        }
     }
 }
 

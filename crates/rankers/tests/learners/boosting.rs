@@ -25,16 +25,22 @@ fn best_gain(columns: &[Vec<f64>], rows: &[usize], gradients: &[f64], hessian: f
     best
 }
 
-/// The sizes reach subtraction, rebuilt histograms, several blocks and the parallel paths.
+/// The sizes reach subtraction, rebuilt histograms, several blocks and bands, sparse columns and
+/// the parallel paths.
 #[test]
 fn every_split_is_the_best_one_for_its_rows() {
-    for (rows, width) in [(250, 3), (2000, 21), (70_000, 3)] {
+    for (rows, width, zero_below) in
+        [(250, 3, 0.0), (2000, 21, 0.0), (17_000, 18, 0.87), (1500, 70, 0.9), (66_000, 17, 0.0)]
+    {
         let (features, targets) = noisy(rows, width, 7);
         let features = faultrank_core::Features::unnamed(
-            features.values().to_f64().mapv(|x| (4.0 * x).round()),
+            features
+                .values()
+                .to_f64()
+                .mapv(|x| if x.abs() < zero_below { 0.0 } else { (4.0 * x).round() }),
         )
         .unwrap();
-        let settings = Boosting { rounds: 1, max_leaves: 14, ..Boosting::lightgbm() };
+        let settings = Boosting { rounds: 1, max_leaves: 10, ..Boosting::lightgbm() };
         let model = settings.train(&Examples::new(&features, &targets).unwrap(), &Silent).unwrap();
 
         let share = targets.iter().sum::<f64>() / rows as f64;

@@ -6,7 +6,7 @@ use ndarray::{Array2, ShapeBuilder};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-const COLUMNS: usize = 3;
+const COLUMNS: usize = 19;
 
 /// Often a value on or next to one that another call gives.
 fn awkward(rng: &mut SeededRng) -> f64 {
@@ -33,7 +33,7 @@ fn random_tree(leaves: usize, rng: &mut SeededRng) -> Tree {
         };
         let (left, right) = (nodes.len(), nodes.len() + 1);
         let split = Split {
-            column: rng.random_range(0..COLUMNS),
+            column: *[0, 0, 0, 1, 9, 15, 16, COLUMNS - 1].choose(rng).unwrap(),
             rule,
             missing_left: rng.random(),
             left,
