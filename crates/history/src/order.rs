@@ -106,6 +106,13 @@ impl Order {
         since_run.into_iter().filter(|&builds| builds > 1.0).count()
     }
 
+    /// The user's own columns that the history has, and for which this suite has no value.
+    pub fn missing_columns(&self) -> Vec<String> {
+        let is_missing = |&column: &usize| self.features.column(column).iter().all(|x| x.is_nan());
+        let own = (Feature::ALL.len()..self.features.columns().len()).filter(is_missing);
+        own.map(|column| self.features.columns().name(column).into()).collect()
+    }
+
     /// The ranker, for explanations of your own.
     pub fn ranker(&self) -> &dyn Ranker {
         &*self.rankers.score

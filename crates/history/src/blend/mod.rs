@@ -10,7 +10,7 @@ use ndarray::Axis;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use self::online::{Online, Pace};
+use self::online::Online;
 pub(crate) use self::ranker::Blend;
 pub(crate) use self::terms::overhead;
 use self::terms::{COST, NEW, TERMS, Terms, Weights, weigh};
@@ -19,15 +19,26 @@ use crate::{Error, Feature, Objective};
 
 /// Each expert's name, and its share of the blend before there is any record.
 const EXPERTS: [(&str, f64); 5] = [
-    ("steady_learner", 0.5),
-    ("quick_learner", 0.2),
+    ("cautious_learner", 0.5),
+    ("open_learner", 0.2),
     ("decayed_failure_rate", 0.15),
     ("most_recent_failure", 0.1),
     ("shortest_first", 0.05),
 ];
 
-const PACES: [Pace; 2] =
-    [Pace { caution: 16.0, retention: 0.98 }, Pace { caution: 2.0, retention: 0.9 }];
+/// One learner starts from what holds for most projects, and leaves it slowly. The other assumes
+/// nothing, and soon finds out if failures here do not repeat.
+const TEMPERS: [Temper; 2] =
+    [Temper { belief: 1.0, caution: 16.0 }, Temper { belief: 0.0, caution: 0.5 }];
+
+/// How a learner treats the prior weights.
+#[derive(Clone, Copy)]
+struct Temper {
+    /// The share of them that it starts from.
+    belief: f64,
+    /// How firmly it holds to that start, in failing builds' worth of evidence.
+    caution: f64,
+}
 
 /// What remains of an expert's record after each failing build.
 const RETENTION: f64 = 0.97;
@@ -73,9 +84,11 @@ impl Experts {
             }
         }
 
-        let prior = self.fixed(|weights| weights.prior);
-        let learners = self.learners.par_iter_mut().zip(PACES);
-        learners.for_each(|(learner, pace)| learner.learn(&terms, &outcome.failed, &prior, pace));
+        let priors = self.priors();
+        let learners = self.learners.par_iter_mut().zip(priors).zip(TEMPERS);
+        learners.for_each(|((learner, prior), temper)| {
+            learner.learn(&terms, &outcome.failed, &prior, temper.caution);
+        });
         Ok(())
     }
 
@@ -105,18 +118,22 @@ impl Experts {
 
     /// Each expert's weight for each term, in the order of [`EXPERTS`].
     fn weights(&self, objective: Objective) -> [Vec<f64>; EXPERTS.len()] {
-        let prior = self.fixed(|weights| weights.prior);
-        let [mut steady, mut quick] = self.learners.each_ref().map(|own| own.weights(&prior));
+        let priors = self.priors();
+        let [mut cautious, mut open] = [0, 1].map(|at| self.learners[at].weights(&priors[at]));
         let mut rate = self.fixed(|weights| weights.rate);
         let mut shortest = self.fixed(|_| 0.0);
         shortest[COST] = -1.0;
         if objective == Objective::Time {
             // Failures come soonest in order of probability per unit of time (Smith's rule).
-            for weights in [&mut steady, &mut quick, &mut rate] {
+            for weights in [&mut cautious, &mut open, &mut rate] {
                 weights[COST] -= 1.0;
             }
         }
-        [steady, quick, rate, self.fixed(|weights| weights.recency), shortest]
+        [cautious, open, rate, self.fixed(|weights| weights.recency), shortest]
+    }
+
+    fn priors(&self) -> [Vec<f64>; 2] {
+        TEMPERS.map(|temper| self.fixed(|weights| temper.belief * weights.prior))
     }
 
     fn fixed(&self, pick: impl Fn(Weights) -> f64) -> Vec<f64> {

@@ -10,14 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::terms::weigh;
 
-/// How an [`Online`] model trades steadiness for speed.
-#[derive(Clone, Copy)]
-pub(super) struct Pace {
-    /// The precision of the prior, in failing builds' worth of evidence.
-    pub(super) caution: f64,
-    /// What remains of the evidence after each failing build.
-    pub(super) retention: f64,
-}
+/// What remains of the evidence after each failing build.
+const RETENTION: f64 = 0.98;
 
 /// The evidence so far, and the change to the prior weights that it calls for.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,13 +28,14 @@ impl Online {
         prior.iter().zip(shifts).map(|(prior, shift)| prior + shift).collect()
     }
 
-    /// Learns from a build with at least one failure. `terms` has a row for each test.
+    /// Learns from a build with at least one failure. `terms` has a row for each test, and
+    /// `caution` is the precision of the prior.
     pub(super) fn learn(
         &mut self,
         terms: &Array2<f64>,
         failed: &[bool],
         prior: &[f64],
-        pace: Pace,
+        caution: f64,
     ) {
         let size = prior.len();
         self.curvature.extend((self.curvature.len()..size).map(|row| vec![0.0; row + 1]));
@@ -53,12 +48,12 @@ impl Online {
         let hessian = |i: usize, j: usize| 0.5 * (covariance[(i, j)] + gradient[i] * gradient[j]);
         for i in 0..size {
             let at_shift: f64 = (0..size).map(|j| hessian(i, j) * self.shift[j]).sum();
-            self.pull[i] = pace.retention * self.pull[i] + at_shift + gradient[i];
+            self.pull[i] = RETENTION * self.pull[i] + at_shift + gradient[i];
             for (j, cell) in self.curvature[i].iter_mut().enumerate() {
-                *cell = pace.retention * *cell + hessian(i, j);
+                *cell = RETENTION * *cell + hessian(i, j);
             }
         }
-        self.shift = solve(&self.curvature, pace.caution, &self.pull);
+        self.shift = solve(&self.curvature, caution, &self.pull);
     }
 
     /// Whether its parts have matching sizes, and at most `size` terms.
@@ -138,10 +133,12 @@ mod tests {
     fn finds_the_log_odds_from_a_wrong_prior() {
         let (terms, prior) = (array![[1.0], [0.0]], [-2.0]);
         let mut model = Online::default();
-        for build in 0..4000 {
-            let failed = [build % 4 != 0, build % 4 == 0];
-            model.learn(&terms, &failed, &prior, Pace { caution: 0.1, retention: 0.995 });
-        }
-        assert!((model.weights(&prior)[0] - 3f64.ln()).abs() < 0.05, "{model:?}");
+        let weights = (0..1000).map(|build| {
+            model.learn(&terms, &[build % 4 != 0, build % 4 == 0], &prior, 0.01);
+            model.weights(&prior)[0]
+        });
+        // It swings a little with each build, so this is the mean over the last cycle.
+        let settled = weights.collect::<Vec<_>>()[996..].iter().sum::<f64>() / 4.0;
+        assert!((settled - 3f64.ln()).abs() < 0.02, "{settled}");
     }
 }

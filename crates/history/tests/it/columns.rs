@@ -57,6 +57,7 @@ fn methods_learn_from_an_honest_column_and_ignore_a_leak() {
         assert_eq!(names(&order)[0], "y", "{method}");
         let own: Vec<_> = order.features().columns().names().skip(25).collect();
         assert_eq!(own, ["age (own)", "was_red"]);
+        assert_eq!(order.missing_columns(), ["was_red"]);
     }
 }
 
