@@ -90,7 +90,7 @@ impl OrderTests {
         if self.tests.is_none() && order.idle_tests() > 0 {
             let idle = order.idle_tests();
             context.note(format!(
-                "{idle} tests did not run in the last build and may be gone; see --tests"
+                "the last build did not run {idle} of these tests, which may be gone; see --tests"
             ));
         }
 
@@ -122,6 +122,10 @@ fn note_basis(order: &Order, method: &Method, builds: usize, context: &Context) 
     if builds > 0 && order.new_tests() == order.tests().len() {
         context
             .note("the history knows none of these tests; do its reports name them differently?");
+    }
+    if let [first, others @ ..] = order.missing_columns().as_slice() {
+        let missing = format!("`{first}` and {} more of the history's columns", others.len());
+        context.note(format!("this build has no values for {missing}; give --tests a table"));
     }
     if matches!((method, order.basis()), (Method::Learned(_), Basis::Experts(_))) {
         context.note(format!(

@@ -120,10 +120,12 @@ fn filterset(tests: &[&str]) -> Result<String, HandOverError> {
     for &test in tests {
         let (binary, name) =
             test.split_once(' ').ok_or_else(|| foreign(test, "cargo nextest list"))?;
-        by_binary.entry(binary).or_default().push(format!("test(={})", escaped(name)));
+        by_binary.entry(binary).or_default().push(escaped(name));
     }
     let of_binary = |(binary, names): (_, Vec<String>)| {
-        format!("(binary_id(={}) & {})", escaped(binary), union(&names))
+        // Nextest tries each part of a union on each test, so a part is a regex of many names.
+        let regexes = names.chunks(500).map(|names| format!("test(/^(?:{})$/)", names.join("|")));
+        format!("(binary_id(={}) & {})", escaped(binary), union(&Vec::from_iter(regexes)))
     };
     Ok(union(&by_binary.into_iter().map(of_binary).collect::<Vec<_>>()))
 }
@@ -136,10 +138,10 @@ fn union(parts: &[String]) -> String {
     }
 }
 
-/// Text that stays text both in a filterset and in a literal string of TOML.
+/// Text that stays text in a filterset, in a regex and in a literal string of TOML.
 fn escaped(text: &str) -> String {
     text.chars().fold(String::new(), |mut escaped, c| {
-        if c.is_ascii_alphanumeric() || "_:-.".contains(c) {
+        if c.is_ascii_alphanumeric() || "_:-".contains(c) {
             escaped.push(c);
         } else {
             write!(escaped, "\\u{{{:x}}}", u32::from(c)).expect("a string takes any text");

@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use faultrank_core::{Features, Groups};
 use faultrank_history::{Build, History, Run, Verdict};
-use ndarray::{Array2, aview1};
+use ndarray::Array2;
+use rayon::prelude::*;
 
 use crate::table::are_alike;
 use crate::{Column, Error, Place, Table};
@@ -215,17 +216,17 @@ pub(super) fn feature_columns<'a>(
     if chosen.is_empty() {
         return Ok((None, unused));
     }
-    let mut values = Array2::zeros((table.rows(), chosen.len()));
-    for (mut cells, column) in values.columns_mut().into_iter().zip(&chosen) {
-        cells.assign(&aview1(&column.numbers()?));
-    }
+    // Collected before any error is picked, so that it is the same on any number of threads.
+    let parsed: Vec<_> = chosen.par_iter().map(|column| column.numbers()).collect();
+    let parsed = parsed.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let values = Array2::from_shape_fn((table.rows(), chosen.len()), |(row, at)| parsed[at][row]);
     let features = Features::named(values, chosen.iter().map(|column| column.name()));
     Ok((Some(features.map_err(|cause| Place::file(table.path()).content(cause))?), unused))
 }
 
 /// Whether most of the first filled cells are text. A few bad cells among numbers are an error.
 fn is_text(column: Column<'_>, rows: usize) -> bool {
-    let filled = (0..rows).filter(|&row| !column.is_missing(row)).take(1000);
+    let filled = (0..rows).filter(|&row| !column.is_missing(row)).take(100);
     let is_number = |&row: &usize| {
         crate::table::number::is_number(column.text(row)) || column.optional_number(row).is_ok()
     };

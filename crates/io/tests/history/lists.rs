@@ -54,19 +54,22 @@ fn a_large_suite_fits_nextest_s_priorities() {
         assert_eq!(levels.len(), (count + 1).min(201));
         assert!(levels[levels.len() - 1].ends_with("priority = -100\n"));
         for (position, level) in levels.iter().enumerate().take(count.min(100)) {
-            assert!(
-                level.contains(&format!("& test(=t{position}))'\npriority = {}\n", 100 - position))
-            );
+            assert!(level.contains(&format!(
+                "& test(/^(?:t{position})$/))'\npriority = {}\n",
+                100 - position
+            )));
         }
-        let in_order = (0..count).map_while(|number| config.find(&format!("(=t{number})")));
-        assert!(in_order.is_sorted());
+        let words = config.split([':', '|', ')']);
+        let named: Vec<usize> =
+            words.filter_map(|word| word.strip_prefix('t')?.parse().ok()).collect();
+        assert!(named.len() > count * 9 / 10 && named.iter().copied().eq(0..named.len()));
     }
 }
 
 #[test]
 fn names_stay_text_for_each_runner() {
     let config = Runner::Nextest.hand_over(&["b x') | all("], false).unwrap();
-    assert_says(config, r"test(=x\u{27}\u{29}\u{20}\u{7c}\u{20}all\u{28})");
+    assert_says(config, r"(?:x\u{27}\u{29}\u{20}\u{7c}\u{20}all\u{28})");
     assert_eq!(
         Runner::Pytest.hand_over(&["-p.py::a", "@b.py::c"], false).unwrap(),
         "./-p.py::a\n./@b.py::c\n"

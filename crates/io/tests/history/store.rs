@@ -125,7 +125,10 @@ fn a_store_of_format_1_still_opens_with_the_same_results() {
     let (_folder, path) = file("h.db", include_bytes!("store-v1.db"));
     let store = Store::open(&path).unwrap();
     assert_eq!(exported(&store), include_str!("store-v1.csv"));
+    assert_eq!(store.checkpoint(6).unwrap().builds(), 4, "the saved memory loads");
     let mut prioritiser = Prioritiser::after(&store, 6, Method::default(), &Silent).unwrap();
     let order = prioritiser.order(&prioritiser.memory().suite(), &Silent).unwrap();
     assert_eq!(Vec::from_iter(order.tests()), ["login", "search", "cart"]);
+    let scores = order.ranking().scores().iter().zip([-5.017476534, 2.261371696, -1.886381708]);
+    scores.for_each(|(score, saved)| assert!((score - saved).abs() < 1e-8, "{score}"));
 }
