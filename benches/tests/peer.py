@@ -33,8 +33,9 @@ def angel(path, build):
 
     seconds, (model, tests) = fastest(3, order)
     explainer = dalex.Explainer(model, tests, verbose=False)
-    explain_one, _ = fastest(1, lambda: explainer.predict_parts(tests.iloc[[0]], type="break_down"))
-    report(order=seconds, explain_one=explain_one)
+    rows = [tests.iloc[[row]] for row in range(len(tests))]
+    explain, _ = fastest(1, lambda: [explainer.predict_parts(row, type="break_down") for row in rows])
+    report(order=seconds, explain=explain)
 
 
 {"angel": angel, "command": command}[sys.argv[1]](*sys.argv[2:])

@@ -1,5 +1,7 @@
 //! The paper's experiment: build 34 of the Angel project.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result, bail};
 use faultrank::Silent;
 use faultrank::explain::Similarities;
@@ -81,19 +83,15 @@ pub(crate) fn fidelity() -> Result<()> {
 }
 
 pub(crate) fn speed() -> Result<()> {
-    #[derive(serde::Deserialize)]
-    struct Peer {
-        order: f64,
-        explain_one: f64,
-    }
     let file = data("ci")?.join(FILE);
-    let python: Peer = peer(super::PEER, ["angel".as_ref(), file.as_os_str(), BUILD.as_ref()])?;
-    let (ours, result) = fastest(3, experiment);
+    let python: HashMap<String, f64> =
+        peer(super::PEER, ["angel".as_ref(), file.as_os_str(), BUILD.as_ref()])?;
+    let (seconds, result) = fastest(5, experiment);
     result?;
-    let mut table = Table::new(&["From the file to", "pandas, LightGBM and dalex", "faultrank"]);
-    table.row(["the order alone", &duration(python.order), ""]);
-    table.row(["one test explained", &duration(python.order + python.explain_one), ""]);
-    table.row(["all 35 explained, and every other answer", "", &duration(ours)]);
-    table.print("The time of the paper's experiment");
+    let mut table = Table::new(&["pandas, LightGBM and dalex", "faultrank", "Ratio"]);
+    let theirs = python["order"] + python["explain"];
+    table.row([duration(theirs), duration(seconds), format!("{:.0}x", theirs / seconds)]);
+    table.print("The paper's experiment, from the file to Break Down of all 35 tests");
+    println!("\nPython takes {} to reach the order alone.", duration(python["order"]));
     Ok(())
 }
