@@ -54,6 +54,14 @@ pub enum Error {
     #[error("{}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
 
+    /// The classifier's outputs are not probabilities.
+    #[error(transparent)]
+    Probabilities(#[from] faultrank_uncertainty::Error),
+
+    /// Ranking or evaluation failed.
+    #[error(transparent)]
+    Inputs(#[from] faultrank_inputs::Error),
+
     /// A setting or a value was refused, the work was cancelled, or your own code failed.
     #[error(transparent)]
     Core(#[from] faultrank_core::Error),

@@ -2,7 +2,8 @@
 //!
 //! [`Clips`] are files, which the `ffmpeg` program (5.1 or later) decodes; [`Frames`] are already
 //! in memory and need no program. An [`Extractor`] describes either with [`temporal_features`] and
-//! an [`Embedder`], such as a pretrained [`Network`].
+//! an [`Embedder`], such as a pretrained [`Network`]. A [`Subject`] adds the [`Classifier`] under
+//! test, and goes from clips to a ranking in one call.
 //!
 //! ```no_run
 //! use faultrank_core::Silent;
@@ -25,6 +26,7 @@ mod ffmpeg;
 mod frames;
 mod noise;
 mod pipeline;
+mod subject;
 mod temporal;
 
 pub use clips::{Clips, Shard};
@@ -33,4 +35,5 @@ pub use error::{BadClip, Error};
 pub use extract::{ClipFeatures, Extraction, Extractor};
 pub use frames::{Frames, Sampling};
 pub use noise::{FittedNoise, Noise, NoiseKind, Rewritten};
+pub use subject::{Classifier, RankedClips, Subject};
 pub use temporal::temporal_features;

@@ -59,11 +59,11 @@ impl Sums {
         let square = |value: i16| i32::from(value) * i32::from(value);
         let mut sums = Self::default();
         for (earlier, frame) in earlier.chunks(BLOCK).zip(frame.chunks(BLOCK)) {
-            let pairs = || earlier.iter().zip(frame).map(|(&a, &b)| i16::from(a) - i16::from(b));
+            let pairs = || earlier.iter().zip(frame);
             sums.values += total(frame.iter().map(|&value| value.into()));
             sums.squares += total(frame.iter().map(|&value| square(value.into())));
-            sums.gaps += total(pairs().map(|gap| i32::from(gap).abs()));
-            sums.squared_gaps += total(pairs().map(square));
+            sums.gaps += total(pairs().map(|(&a, &b)| (i32::from(a) - i32::from(b)).abs()));
+            sums.squared_gaps += total(pairs().map(|(&a, &b)| square(i16::from(a) - i16::from(b))));
         }
         sums
     }
