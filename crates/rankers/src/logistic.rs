@@ -54,8 +54,8 @@ impl Logistic {
         progress.report("fitting weights", 0, 1)?;
         let (regressors, design) = standardise(examples)?;
         let labels: Array1<bool> = examples.targets().iter().map(|&target| target == 1.0).collect();
-        // The loss is a sum, so a tolerance for its mean grows with the rows.
-        let tolerance = 1e-5 * labels.len() as f64;
+        // scikit-learn's tolerance is for the mean loss, and linfa's for the sum.
+        let tolerance = 1e-4 * labels.len() as f64;
         let settings = LogisticRegression::new()
             .alpha(self.l2)
             .max_iterations(self.max_iterations)

@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::choice::{Choices, Prior};
 use super::probe::Opinion;
 
-/// Beyond this gap in log-probability, a class is simply ruled out.
-const WIDEST_GAP: f64 = 40.0;
+/// Beyond this gap in log-probability, only its logarithm counts.
+const WIDE_GAP: f64 = 40.0;
+/// The gap of a class with no probability at all.
+const WIDEST_GAP: f64 = 1000.0;
 const CLASSIFIER_TRAITS: usize = 3;
 const PROBE_TRAITS: usize = 2;
 
@@ -37,7 +39,8 @@ impl Voices<'_> {
             let gap = (self.log_probabilities[(row, predicted)]
                 - self.log_probabilities[(row, class)])
                 .clamp(0.0, WIDEST_GAP);
-            (traits[0], traits[1], traits[2]) = (-gap, -gap.ln_1p(), f64::from(class == predicted));
+            (traits[0], traits[1], traits[2]) =
+                (-gap.min(WIDE_GAP), -gap.ln_1p(), f64::from(class == predicted));
             for (opinion, first) in
                 self.opinions.iter().zip((CLASSIFIER_TRAITS..).step_by(PROBE_TRAITS))
             {
