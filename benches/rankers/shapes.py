@@ -28,7 +28,7 @@ def fashion_shifted():
     return x, wrong, np.zeros(len(x)), np.arange(len(x)) % 10 < 7
 
 
-def angel():
+def angel(fold):
     """150 features of each test in each failing build; failures and then short tests rank first."""
     table = pd.read_csv(real("ci/native/angel.dataset.csv.gz"))
     table = table.sample(frac=1, random_state=0).sort_values("Build", kind="stable")
@@ -36,7 +36,7 @@ def angel():
     relevance = best_last.groupby("Build").cumcount().loc[table.index]
     build = pd.factorize(table.Build)[0]
     x = table.drop(columns=["Build", "Test", "Verdict", "Duration"]).to_numpy(float)
-    return x, relevance.to_numpy(), build, build < 0.8 * build.max()
+    return x, relevance.to_numpy(), build, 5 * build // (build.max() + 1) != fold
 
 
 def signal(x, rng):
@@ -63,7 +63,8 @@ def generated(rows, columns, *, blank=0.0, fill=np.nan, group=0, dtype=np.float3
 
 SHAPES = {
     "fashion-shifted": fashion_shifted,
-    "angel": angel,
+    # A fifth of its builds is too few to judge quality by, so each fifth is held out in turn.
+    **{f"angel-{fold + 1}": lambda fold=fold: angel(fold) for fold in range(5)},
     "300x20": lambda: generated(300, 20),
     "9324x2234": lambda: generated(9324, 2234),
     "5000x5000": lambda: generated(5000, 5000),

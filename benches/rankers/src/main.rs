@@ -33,7 +33,11 @@ const CASES: &[(&str, &str, &[&str])] = &[
             "50000x200-mostly-constant",
         ],
     ),
-    ("lambdamart", "LightGBM ranker", &["angel", "100000x100-groups"]),
+    (
+        "lambdamart",
+        "LightGBM ranker",
+        &["angel-1", "angel-2", "angel-3", "angel-4", "angel-5", "100000x100-groups"],
+    ),
     ("xgboost", "XGBoost", &["fashion-shifted", "100000x50"]),
     ("forest", "scikit-learn forest", &["fashion-shifted", "100000x50"]),
     ("logistic", "scikit-learn logistic", &["fashion-shifted", "100000x50"]),
