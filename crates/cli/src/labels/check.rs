@@ -51,7 +51,7 @@ impl Check {
         );
         let uses_program = self.method == Method::Isonoise;
         ensure!(uses_program || self.program.is_none(), "only --method isonoise runs --program");
-        let file = self.suite.read()?;
+        let file = self.suite.read(context)?;
         let trusted = file.suite().tests()[file.suite().trusted()].inputs();
         let program =
             self.program.as_ref().map(|command| self.running.executable(command, trusted));

@@ -7,6 +7,8 @@ use anyhow::{Context as _, Result, bail, ensure};
 use faultrank::io::suite::{Executable, RunError, SuiteFile, SuiteOptions};
 use faultrank::isonoise::{Isonoise, Number, Posterior, Program};
 
+use crate::Context;
+
 #[derive(clap::Args)]
 pub(super) struct SuiteArgs {
     /// A table of numeric inputs, `output` and `label`
@@ -14,15 +16,19 @@ pub(super) struct SuiteArgs {
     /// The test that is known to fail: its id, or its row from 0 [default: the first]
     #[arg(long, value_name = "ROW")]
     trusted: Option<String>,
-    /// The input columns [default: all but the id, output and label]
+    /// The input columns [default: every numeric one but the id and output]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     inputs: Vec<String>,
 }
 
 impl SuiteArgs {
-    pub(super) fn read(&self) -> Result<SuiteFile> {
+    pub(super) fn read(&self, context: &Context) -> Result<SuiteFile> {
         let options = SuiteOptions { trusted: self.trusted.clone(), inputs: self.inputs.clone() };
-        Ok(SuiteFile::read(&self.suite, &options)?)
+        let file = SuiteFile::read(&self.suite, &options)?;
+        for name in file.notes() {
+            context.note(format_args!("the column `{name}` has no numbers, so it is not an input"));
+        }
+        Ok(file)
     }
 }
 

@@ -20,7 +20,7 @@ pub(crate) struct Rank {
 
 impl Rank {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let file = self.suite.read()?;
+        let file = self.suite.read(context)?;
         let (ranking, cell): (Ranking, fn(f64) -> Value<'static>) = match self.method {
             Method::Posterior => (self.settings.posterior().rank(file.suite())?, Value::from),
             Method::Isonoise => {

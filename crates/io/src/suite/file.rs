@@ -16,7 +16,7 @@ const LABEL: [&str; 4] = ["label", "given_label", "verdict", "status"];
 pub struct SuiteOptions {
     /// The id of the test that is trusted to fail; by default the first.
     pub trusted: Option<String>,
-    /// The names of the input columns; by default all but the id, output and label.
+    /// The names of the input columns; by default all but the id, output, label and notes.
     pub inputs: Vec<String>,
 }
 
@@ -31,6 +31,7 @@ pub struct SuiteFile {
     /// The names of the columns that hold one number of a test each, with its place in the test.
     numeric: Vec<(String, usize)>,
     label: String,
+    notes: Vec<String>,
     ids: Ids,
     suite: Suite,
 }
@@ -47,11 +48,12 @@ impl SuiteFile {
         let chosen = options.inputs.iter().map(|name| table.column(name));
         let mut inputs: Vec<Column<'_>> = chosen.collect::<Result<_, _>>()?;
         let id = id_column(&table)?.filter(|id| !inputs.contains(id));
+        let mut notes = Vec::new();
         if inputs.is_empty() {
             let is_input = |&column: &Column<'_>| {
                 ![Some(output), Some(label), id].contains(&Some(column)) && !counts_rows(column)
             };
-            inputs = table.columns().filter(is_input).collect();
+            (notes, inputs) = table.columns().filter(is_input).partition(|&c| holds_words(c));
         }
         check_size(&table, inputs.len())?;
 
@@ -76,7 +78,13 @@ impl SuiteFile {
             numeric.extend(names.zip(0..));
         }
         let label = label.name().to_owned();
-        Ok(Self { table, numeric, label, ids, suite })
+        let notes = notes.iter().map(|column| column.name().to_owned()).collect();
+        Ok(Self { table, numeric, label, notes, ids, suite })
+    }
+
+    /// The columns that were not taken as inputs, because they hold nothing but words or blanks.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The suite.
@@ -146,6 +154,13 @@ fn counts_rows(column: Column<'_>) -> bool {
     let counts_from = |first| column.texts().zip(first..).all(|(text, n)| text.parse() == Ok(n));
     names.iter().any(|name| name.eq_ignore_ascii_case(column.name()))
         && (counts_from(0_usize) || counts_from(1))
+}
+
+/// One number, or something like one, makes it an input whose other cells are errors.
+fn holds_words(column: Column<'_>) -> bool {
+    column.texts().enumerate().all(|(row, text)| {
+        text.chars().next().is_none_or(char::is_alphabetic) && column.number(row).is_err()
+    })
 }
 
 fn check_size(table: &Table, inputs: usize) -> Result<(), Error> {

@@ -59,6 +59,13 @@ fn an_index_that_does_not_count_the_rows_is_an_input() {
 }
 
 #[test]
+fn the_inputs_can_be_named() {
+    let options = SuiteOptions { trusted: None, inputs: vec!["B".into()] };
+    let file = SuiteFile::read(file(CLEAN).path(), &options).unwrap();
+    assert_eq!(file.suite().tests()[2].inputs(), [1.into()]);
+}
+
+#[test]
 fn each_fault_is_named_with_its_place() {
     let faults = [
         (CLEAN.replace("-3,", ""), "line 3: this row has 3 cells"),
@@ -85,11 +92,11 @@ fn each_fault_is_named_with_its_place() {
 #[test]
 fn relabelling_keeps_ids_notes_and_the_order_of_columns() {
     let text = "Label,id,note,n,output\npass,t1,\"odd, this\",1,0\nfail,t2,,2,0\n";
-    let options = SuiteOptions { trusted: Some("t2".into()), inputs: vec!["n".into()] };
+    let options = SuiteOptions { trusted: Some("t2".into()), inputs: Vec::new() };
     let file = SuiteFile::read(file(text).path(), &options).unwrap();
     let mut corrected = file.suite().clone();
     corrected.relabel(0, Label::Fail).unwrap();
-    assert_eq!(corrected.trusted(), 1);
+    assert_eq!((corrected.trusted(), file.notes()), (1, &["note".to_owned()][..]));
     assert_eq!(csv(&file.relabelled(&corrected).unwrap()), text.replace("pass", "fail"));
 }
 

@@ -37,7 +37,7 @@ pub struct Posterior {
 
 impl Default for Posterior {
     fn default() -> Self {
-        Self { threshold: 0.086, noise_rates: [0.05, 0.1, 0.2], prior: Prior::default() }
+        Self { threshold: 0.084, noise_rates: [0.05, 0.1, 0.2], prior: Prior::default() }
     }
 }
 
