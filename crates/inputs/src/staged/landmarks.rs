@@ -44,22 +44,19 @@ struct Scaling {
 impl Scaling {
     /// `None` if no column varies.
     fn fit(mut rows: Array2<f64>, is_embedding: bool) -> Option<Self> {
+        let mut moments = column_moments(&rows);
+        let shares_a_unit = is_embedding && have_like_spreads(&moments);
         // In a few dimensions, as after a projection, length is too much to give up.
-        let by_direction = is_embedding && rows.ncols() >= 16;
+        let by_direction = shares_a_unit && rows.ncols() >= 16;
         if by_direction {
             normalise(&mut rows);
+            moments = column_moments(&rows);
         }
-        let moments: Vec<_> = rows
-            .axis_iter(Axis(1))
-            .into_par_iter()
-            .map(|column| mean_and_spread(&column.to_vec()))
-            .collect();
         let spreads = moments.iter().flatten().map(|moment| moment.1);
         let (varying, variance) =
             (spreads.clone().count(), spreads.map(|spread| spread * spread).sum::<f64>());
-        // An embedding's columns share a unit. Other features each have their own.
         let factor = |(_, spread): (f64, f64)| {
-            if is_embedding {
+            if shares_a_unit {
                 (2.0 * variance).sqrt()
             } else {
                 spread * (2.0 * varying as f64).sqrt()
@@ -82,6 +79,21 @@ impl Scaling {
         rows *= &self.factor;
         rows.mapv(|value| if value.is_nan() { 0.0 } else { value.clamp(-10.0, 10.0) as f32 })
     }
+}
+
+/// Each column's mean and spread, if it varies.
+fn column_moments(rows: &Array2<f64>) -> Vec<Option<(f64, f64)>> {
+    rows.axis_iter(Axis(1))
+        .into_par_iter()
+        .map(|column| mean_and_spread(&column.to_vec()))
+        .collect()
+}
+
+/// False where a few columns would drown the rest, as in a table of raw measurements.
+fn have_like_spreads(moments: &[Option<(f64, f64)>]) -> bool {
+    let mut spreads: Vec<f64> = moments.iter().flatten().map(|moment| moment.1).collect();
+    spreads.sort_unstable_by(f64::total_cmp);
+    spreads.last().is_some_and(|widest| *widest <= 10.0 * spreads[(spreads.len() - 1) / 2])
 }
 
 fn normalise(rows: &mut Array2<f64>) {

@@ -17,6 +17,16 @@ fn learned_methods_use_embeddings_that_tell_the_class() {
 }
 
 #[test]
+fn one_column_in_large_units_does_not_drown_an_embedding() {
+    let data = Simulation::new(900, 10);
+    let large = data.noise.slice(ndarray::s![.., ..1]).mapv(|value| value * 1e4);
+    let mixed = ndarray::concatenate![Axis(1), data.telling, large];
+    let [clean, mixed] = [&data.telling, &mixed]
+        .map(|embeddings| data.auc(&data.with_embeddings(embeddings), &Method::Staged, 200));
+    assert!(mixed > clean - 0.01, "{clean} {mixed}");
+}
+
+#[test]
 fn the_default_keeps_up_with_the_metric_when_features_are_noise() {
     for seed in 0..6 {
         let data = Simulation::new(1500, seed);
