@@ -1,11 +1,13 @@
 //! VRank's temporal features. Every sum is an exact integer, so no SIMD level changes a bit.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i16x32, i32x16, u8x64, u16x32};
 
 use crate::Frames;
 
-/// Bytes per step: few enough to stay in the first-level cache, and for `i32` sums to hold.
-const BLOCK: usize = 8192;
+const LANES: usize = 64;
+/// As many bytes as the lanes can sum: each `i16` gains up to 510 a step.
+const BLOCK: usize = 64 * LANES;
 
 /// The 5n − 1 temporal features of n frames, over all of their RGB values from 0 to 255.
 ///
@@ -19,8 +21,10 @@ pub fn temporal_features(frames: &Frames) -> Vec<f64> {
     let level = Level::new();
     // The first frame is paired with itself, for its own sums.
     let earlier = frames.iter().take(1).chain(frames.iter());
-    let sums: Vec<Sums> =
-        earlier.zip(frames.iter()).map(|(a, b)| dispatch!(level, _ => Sums::of(a, b))).collect();
+    let sums: Vec<Sums> = earlier
+        .zip(frames.iter())
+        .map(|(a, b)| dispatch!(level, simd => Sums::of(simd, a, b)))
+        .collect();
 
     let pairs = &sums[1..];
     let means: Vec<f64> = sums.iter().map(|sums| sums.values as f64 / size as f64).collect();
@@ -53,29 +57,59 @@ struct Sums {
 }
 
 impl Sums {
-    /// A loop for each sum, since the compiler then finds `psadbw` and `pmaddwd`.
     #[inline(always)]
-    fn of(earlier: &[u8], frame: &[u8]) -> Self {
-        let square = |value: i16| i32::from(value) * i32::from(value);
+    fn of<S: Simd>(simd: S, earlier: &[u8], frame: &[u8]) -> Self {
         let mut sums = Self::default();
         for (earlier, frame) in earlier.chunks(BLOCK).zip(frame.chunks(BLOCK)) {
-            let pairs = || earlier.iter().zip(frame);
-            sums.values += total(frame.iter().map(|&value| value.into()));
-            sums.squares += total(frame.iter().map(|&value| square(value.into())));
-            sums.gaps += total(pairs().map(|(&a, &b)| (i32::from(a) - i32::from(b)).abs()));
-            sums.squared_gaps += total(pairs().map(|(&a, &b)| square(i16::from(a) - i16::from(b))));
+            let ((earlier, earlier_rest), (frame, rest)) = (earlier.as_chunks(), frame.as_chunks());
+            sums.add(simd, earlier, frame);
+            if !rest.is_empty() {
+                sums.add(simd, &[zero_padded(earlier_rest)], &[zero_padded(rest)]);
+            }
         }
         sums
     }
+
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, earlier: &[[u8; LANES]], frame: &[[u8; LANES]]) {
+        let (mut values, mut gaps) = (Lanes::new(simd), Lanes::new(simd));
+        for (a, b) in earlier.iter().zip(frame) {
+            let (a, b) = (u8x64::from_slice(simd, a), u8x64::from_slice(simd, b));
+            values.add(b);
+            gaps.add(a.max(b) - a.min(b));
+        }
+        self.values += values.sums.pairwise_widening_add().reduce_sum() as u64;
+        self.squares += values.squares.reduce_sum() as u64;
+        self.gaps += gaps.sums.pairwise_widening_add().reduce_sum() as u64;
+        self.squared_gaps += gaps.squares.reduce_sum() as u64;
+    }
 }
 
-#[inline(always)]
-fn total(terms: impl Iterator<Item = i32>) -> u64 {
-    let mut total = 0_i32;
-    for term in terms {
-        total = total.wrapping_add(term);
+/// Running sums of a block's bytes and of their squares.
+struct Lanes<S: Simd> {
+    sums: i16x32<S>,
+    squares: i32x16<S>,
+}
+
+impl<S: Simd> Lanes<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self { sums: i16x32::splat(simd, 0), squares: i32x16::splat(simd, 0) }
     }
-    total as u64
+
+    /// Order does not matter to a sum, so masks widen the bytes and spare a shuffle.
+    #[inline(always)]
+    fn add(&mut self, bytes: u8x64<S>) {
+        let pairs: u16x32<S> = bytes.bitcast();
+        let (even, odd): (i16x32<S>, i16x32<S>) =
+            ((pairs & 0xff).bitcast(), (pairs >> 8).bitcast());
+        self.sums += even + odd;
+        self.squares += even.pairwise_dot_product(even) + odd.pairwise_dot_product(odd);
+    }
+}
+
+fn zero_padded(bytes: &[u8]) -> [u8; LANES] {
+    std::array::from_fn(|place| bytes.get(place).copied().unwrap_or(0))
 }
 
 fn pearson(a: &Sums, b: &Sums, size: usize) -> f64 {

@@ -20,21 +20,22 @@ pub(crate) fn probe(path: &Path) -> Result<Probe, Error> {
     let listing = ["-map", "0:V:0", "-c", "copy", "-f", "framecrc", "pipe:1"];
     let mut running = Ffmpeg::new().input(path).args(listing).spawn()?;
     let (mut packets, mut ticks_a_second) = (0, 0.0);
-    let (mut first, mut last) = (None, None);
+    let (mut first, mut last) = (f64::INFINITY, f64::NEG_INFINITY);
     let number = |text: &str| text.trim().parse::<f64>().ok();
     for line in running.output().lines().map_while(Result::ok) {
         if let Some((seconds, ticks)) = line.strip_prefix("#tb 0:").and_then(|s| s.split_once('/'))
         {
             ticks_a_second = number(ticks).zip(number(seconds)).map_or(0.0, |(t, s)| t / s);
         } else if !line.starts_with('#') {
-            last = line.split(',').nth(1).and_then(number);
-            first = first.or(last);
+            // When it is shown or, where that is unknown and listed as `i64::MIN`, decoded.
+            let field = |place| line.split(',').nth(place).and_then(number);
+            let time = field(2).filter(|&time| time > -9e18).or(field(1)).unwrap_or(f64::NAN);
+            (first, last) = (time.min(first), time.max(last));
             packets += 1;
         }
     }
     running.finish()?;
-    let ticks = last.zip(first).map_or(0.0, |(last, first)| last - first);
-    let rate = (packets as f64 - 1.0) * ticks_a_second / ticks;
+    let rate = (packets as f64 - 1.0) * ticks_a_second / (last - first);
     // A single frame has no rate.
     Ok(Probe { packets, rate: if (0.001..=1e4).contains(&rate) { rate } else { 25.0 } })
 }

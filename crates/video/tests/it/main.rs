@@ -5,6 +5,7 @@ mod decoding;
 mod frames;
 mod network;
 mod noise;
+mod subject;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
