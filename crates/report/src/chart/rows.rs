@@ -21,7 +21,7 @@ impl Frame {
         let names = rows.iter().map(|(name, _)| text_width(name)).fold(0.0, f64::max);
         let labels = rows.iter().map(|(_, label)| text_width(label)).fold(0.0, f64::max);
         // On a phone, long names go above their marks.
-        let is_stacked = width < 500.0 && names > width * 0.3;
+        let is_stacked = width < 500.0 && names > width * 0.36;
         let (left, pitch) =
             if is_stacked { (18.0, 38.0) } else { (names.min(width * 0.42) + 16.0, 26.0) };
         let bottom = pitch * rows.len() as f64 + 4.0;

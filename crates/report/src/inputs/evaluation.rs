@@ -135,7 +135,7 @@ impl<'a> Part<'a> {
             .figure(&chart, "With 95% intervals, widened because the splits overlap.")
             .table(comparison_table(&methods, reference, &comparisons))
             .paragraph(format!(
-                "The lead is how much higher the APFD of {reference} is. Its p-value is from the \
+                "The p-value of each lead is from the \
                  corrected resampled t-test, and d is Cohen's, pooled."
             ));
         Ok(())
@@ -172,7 +172,7 @@ impl<'a> Part<'a> {
                 input.actual.as_ref().is_some_and(|class| *class != input.predicted)
             });
             let text = format!(
-                "The first {} in one order by {}, which had not seen their labels. {} are misclassified.",
+                "The first {} in one order by the method “{}”, which had not seen their labels. {} are misclassified.",
                 top.len(),
                 self.reference,
                 wrong.count()
@@ -216,8 +216,9 @@ fn comparison_table(
     reference: &str,
     comparisons: &[Comparison],
 ) -> Table {
+    let lead = format!("Lead of {reference}");
     let mut table =
-        Table::new(["Method", "APFD", "95% interval", "Best in", "Lead", "p", "d", "Effect"]);
+        Table::new(["Method", "APFD", "95% interval", "Best in", &lead, "p", "d", "Effect"]);
     let or_undefined = |text: Option<String>| text.unwrap_or_else(|| UNDEFINED.into());
     for method in methods {
         let interval =

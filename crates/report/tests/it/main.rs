@@ -1,7 +1,7 @@
 //! Tests of the page and the shared charts.
 
 use faultrank_report::chart::{
-    Axis, Bar, BarChart, BoxPlot, Chart, Colour, Line, LineChart, Ticks,
+    Axis, Bar, BarChart, BoxPlot, Canvas, Chart, Colour, Line, LineChart, Ticks,
 };
 use faultrank_report::{Cell, Headline, Page, Table, format};
 
@@ -62,6 +62,12 @@ fn ticks_are_round_and_cover_the_values() {
     assert_eq!(labels([-0.13, 0.2], Ticks::Number), ["−0.2", "−0.1", "0.0", "0.1", "0.2"]);
     assert_eq!(labels([1.0, 3.0], Ticks::Whole), ["1", "2", "3"]);
     assert_eq!(Axis::new([0.0, 10.0], (300.0, 100.0), Ticks::Number).at(2.5), 250.0);
+}
+
+#[test]
+fn a_picture_scales_with_its_box() {
+    let svg = Canvas::new(340.0, 90.0).to_svg();
+    assert!(svg.contains(r#" viewBox="0 0 340 90" width="340" height="90">"#), "{svg}");
 }
 
 #[test]
