@@ -47,7 +47,7 @@ fn main() -> Result<()> {
     }
     if wanted("gigabyte") {
         write_numbers(path, 1_000_000, 96)?;
-        race("CSV, 1000000 x 96", "sheet", &frames, 1)?;
+        race("CSV, 1000000 x 96", "sheet", &frames, 2)?;
     }
     if wanted("arrays") {
         for (rows, columns) in [(10_000, 10), (50_000, 2_048)] {

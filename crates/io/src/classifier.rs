@@ -8,6 +8,7 @@ use faultrank_uncertainty::{Error as OutputError, Probabilities};
 
 use crate::error::listed;
 use crate::listing::{self, GROUP, LABEL, Listing};
+use crate::sheet::Selection;
 use crate::table::number::is_missing;
 use crate::{Error, Ids, Place, Sheet};
 
@@ -160,7 +161,7 @@ impl ClassifierFiles {
             OutputKind::Logits => "logits",
             OutputKind::Sigmoid => "sigmoid",
         };
-        let Sheet { ids, values, columns } = Sheet::read(&self.outputs, what)?;
+        let Sheet { ids, values, columns } = Sheet::open(&self.outputs, what, Selection::Classes)?;
         let checked = match (self.kind, columns.len(), values) {
             (OutputKind::Sigmoid, 1, values) => {
                 Probabilities::from_sigmoid(values.view().to_f64().column(0))

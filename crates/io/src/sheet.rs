@@ -32,6 +32,8 @@ pub struct Sheet {
 pub(crate) enum Selection<'a> {
     AllBut(&'a [&'a str]),
     Only(&'a Columns),
+    /// Those that can be a classifier's outputs: neither text, nor its labels or predictions.
+    Classes,
 }
 
 impl Sheet {

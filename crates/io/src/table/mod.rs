@@ -5,6 +5,7 @@ mod cells;
 mod layout;
 pub(crate) mod number;
 pub(crate) mod numeric;
+mod roles;
 
 use std::path::Path;
 

@@ -59,6 +59,16 @@ fn doubtful_labels_are_refused_with_their_cause() {
 }
 
 #[test]
+fn labels_and_remarks_among_the_outputs_are_no_classes() {
+    let both = file("label,clip,cat,dog,remarks\n1,a,2.5,1,\n0,b,0.5,3,checked\n");
+    let mut files = ClassifierFiles::new(both.path(), OutputKind::Logits);
+    files.labels = Some(both.path().into());
+    let data = files.read().unwrap();
+    assert!(data.inputs.classes().names().eq(["cat", "dog"]));
+    assert_eq!((&*data.ids.get(1), data.labels.classes()), ("b", &[Some(1), Some(0)][..]));
+}
+
+#[test]
 fn an_input_without_a_group_is_alone() {
     let data = labelled(NAMED, "id,label,group\nc,,g\na,cat,g\n").unwrap();
     assert_eq!(data.groups.of_rows(), [0, 1, 0]);
