@@ -41,6 +41,13 @@ pub(super) struct Source {
     /// Any features of your own
     #[arg(long, value_name = "FILE", requires = "outputs")]
     features: Option<PathBuf>,
+    /// Compute embeddings and temporal features from the clips here; ids are paths below it
+    #[cfg(feature = "video")]
+    #[arg(long, value_name = "DIR", requires = "outputs", conflicts_with_all = ["embeddings", "temporal"])]
+    clips: Option<PathBuf>,
+    #[cfg(feature = "video")]
+    #[command(flatten)]
+    clip_options: crate::video::ClipOptions,
 }
 
 impl Source {
@@ -105,6 +112,36 @@ impl Source {
     }
 }
 
+#[cfg(feature = "video")]
+impl Source {
+    fn with_clips(&self, mut data: ClassifierData, context: &Context) -> Result<ClassifierData> {
+        let Some(folder) = &self.clips else { return Ok(data) };
+        let Some(ids) = data.ids.names() else {
+            bail!(
+                "--clips needs each input's path below {}; give the outputs or the labels an id column",
+                folder.display()
+            );
+        };
+        let clips = self.clip_options.features(context, folder, ids)?;
+        data.inputs = data.inputs.with_temporal(clips.temporal)?;
+        if !clips.embeddings.columns().is_empty() {
+            data.inputs = data.inputs.with_embeddings(clips.embeddings)?;
+        }
+        Ok(data)
+    }
+
+    /// Gives each of some clips a strip of its frames.
+    pub(super) fn illustrate(&self, top: &mut [TopInput]) -> Result<()> {
+        if let Some(folder) = self.clips.as_ref().filter(|_| !top.is_empty()) {
+            let ids: Vec<String> = top.iter().map(|input| input.id.clone()).collect();
+            let strips = self.clip_options.strips(folder, &ids)?;
+            top.iter_mut().zip(strips).for_each(|(input, strip)| input.picture = Some(strip));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(not(feature = "video"))]
 impl Source {
     fn with_clips(&self, data: ClassifierData, _: &Context) -> Result<ClassifierData> {
         Ok(data)

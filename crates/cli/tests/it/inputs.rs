@@ -130,3 +130,21 @@ fn bad_input_names_the_fix_and_writes_nothing() {
     refused(&format!("evaluate {FILES} --labels some.csv"), "`i200` has no label");
     assert_eq!((folder.read("o"), folder.read("r")), (None, None));
 }
+
+#[cfg(feature = "video")]
+#[test]
+#[ignore = "needs ffmpeg"]
+fn clips_are_ranked_and_shown_in_the_report() {
+    let folder = Folder::with(&[("p.csv", "clip,a,b\nx.mp4,0.9,0.1\ny.mp4,0.4,0.6\n")]);
+    for clip in ["x.mp4", "y.mp4"] {
+        let arguments = ["-v", "error", "-f", "lavfi", "-i", "testsrc=d=0.2:s=64x64", clip];
+        let made =
+            std::process::Command::new("ffmpeg").current_dir(&folder.0).args(arguments).status();
+        assert!(made.unwrap().success());
+    }
+    let line = "inputs rank --probabilities p.csv --clips . --no-backbone --no-cache --report r";
+    assert_eq!(folder.run(line).column("id"), ["y.mp4", "x.mp4"]);
+    assert_eq!(folder.read("r").unwrap().matches("data:image/jpeg").count(), 2);
+    folder.write("y.mp4", "not a clip");
+    folder.assert_refused(line, "y.mp4");
+}

@@ -187,7 +187,7 @@ impl Chart for BoxPlot {
         let mut frame = Frame::new(width, &rows, values, (&self.title, self.ticks));
         for ((_, sorted, colour), y) in self.samples.iter().zip(std::mem::take(&mut frame.middles))
         {
-            if !sorted.is_empty() {
+            if quantile(sorted, 0.5).is_finite() {
                 draw_box(&mut frame, y, sorted, *colour);
             }
         }
@@ -218,7 +218,7 @@ fn draw_box(frame: &mut Frame, y: f64, sorted: &[f64], colour: Colour) {
     canvas.dot(mean, 2.5, Colour::Surface).tip("mean");
 }
 
-/// NaN for no values.
+/// NaN for no values, or for values too large to do sums with.
 fn quantile(values: &[f64], share: f64) -> f64 {
     faultrank_stats::quantiles(values, [share]).map_or(f64::NAN, |[found]| found)
 }
