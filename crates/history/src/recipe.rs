@@ -129,6 +129,8 @@ struct Example {
     targets: Vec<f64>,
 }
 
+type Fitted = (Arc<dyn Ranker>, Fit);
+
 /// A recipe with the builds that it has seen. It fits only when a model is asked for.
 pub(crate) struct Trainer {
     recipe: Recipe,
@@ -137,7 +139,7 @@ pub(crate) struct Trainer {
     pending: Vec<Example>,
     seen: usize,
     columns: Columns,
-    fitted: Option<(Arc<dyn Ranker>, Fit)>,
+    fitted: Option<Fitted>,
 }
 
 impl Trainer {
@@ -189,7 +191,7 @@ impl Trainer {
         &mut self,
         given: &Columns,
         progress: &dyn Progress,
-    ) -> Result<Option<(Arc<dyn Ranker>, Fit)>, Error> {
+    ) -> Result<Option<Fitted>, Error> {
         if self.columns.is_named() && self.columns.locate_in(given).is_err() {
             // A column has been withheld since the last fit.
             (self.columns, self.fitted) = (self.recipe.columns(given)?, None);
@@ -200,7 +202,7 @@ impl Trainer {
         Ok(self.fitted.clone())
     }
 
-    fn fit(&self, progress: &dyn Progress) -> Result<Option<(Arc<dyn Ranker>, Fit)>, Error> {
+    fn fit(&self, progress: &dyn Progress) -> Result<Option<Fitted>, Error> {
         let builds = self.settled.len();
         let share = 1.0 - self.recipe.validation_share;
         let training_builds = ((builds as f64 * share + 1e-9) as usize).max(1);

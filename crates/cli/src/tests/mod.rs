@@ -13,15 +13,15 @@ pub(crate) enum Command {
     /// Add a build's JUnit reports to a history
     Record(record::Record),
     /// Add a table of past results to a history
-    Import(record::Import),
+    Import(Box<record::Import>),
     /// Print every recorded run as a table
     Export(record::Export),
     /// Order the next build's tests
-    Order(order::OrderTests),
+    Order(Box<order::OrderTests>),
     /// Replay a history to compare methods
-    Backtest(backtest::BacktestMethods),
+    Backtest(Box<backtest::BacktestMethods>),
     /// Explain an order, and how it has changed across builds
-    Explain(explain::Explain),
+    Explain(Box<explain::Explain>),
 }
 
 impl Command {

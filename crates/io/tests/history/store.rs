@@ -77,7 +77,8 @@ fn shards_record_at_once_into_a_new_store() {
     let path = &folder.path().join("new/h.db");
     std::thread::scope(|scope| {
         for shard in 0..6 {
-            scope.spawn(move || (1..=6).map(|build| record(path, build, shard)).count());
+            scope
+                .spawn(move || (1..=6).for_each(|build| assert_eq!(record(path, build, shard), 1)));
         }
     });
     assert_eq!(exported(&Store::open(path).unwrap()).lines().count(), 1 + 6 * 6 * 4);
