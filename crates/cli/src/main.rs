@@ -28,6 +28,7 @@ struct Cli {
 }
 
 #[derive(clap::Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "only one is ever made")]
 enum Job {
     /// Rank a classifier's inputs so that its mistakes come first
     #[command(subcommand)]

@@ -109,7 +109,7 @@ proptest! {
         if let Ok(table) = Table::read(&file) {
             for column in table.columns().chain(table.index()) {
                 prop_assert_eq!(column.texts().count(), table.rows());
-                let _ = (column.numbers(), (0..table.rows()).map(|row| column.integer(row)).last());
+                let _ = (column.numbers(), (0..table.rows()).map(|row| column.integer(row)).collect::<Vec<_>>());
             }
         }
         if let Ok(sheet) = Sheet::read(&file, "values") {

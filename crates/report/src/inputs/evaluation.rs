@@ -134,10 +134,7 @@ impl<'a> Part<'a> {
         self.heading("Comparison")
             .figure(&chart, "With 95% intervals, widened because the splits overlap.")
             .table(comparison_table(&methods, reference, &comparisons))
-            .paragraph(format!(
-                "The p-value of each lead is from the \
-                 corrected resampled t-test, and d is Cohen's, pooled."
-            ));
+            .paragraph("Each lead has a p-value from the corrected resampled t-test, and Cohen's pooled d.");
         Ok(())
     }
 
