@@ -1,17 +1,17 @@
 //! Features from the raw clips against those from OpenCV, NumPy and ONNX Runtime.
 
-use anyhow::{Context, Result};
-use faultrank_bench::{Table, verdict};
+use anyhow::Result;
+use faultrank_bench::{Table, data, verdict};
 use faultrank_core::{Features, Silent};
 use faultrank_inputs::{Inputs, Method, Prioritiser};
+use faultrank_io::Sheet;
 use faultrank_stats::apfd;
 use faultrank_video::{Backbone, Engine, Extraction, Extractor, Network};
 
 use crate::{ENGINES, Grid, cosine, largest_gap};
 
 pub(crate) fn run(grid: &Grid) -> Result<()> {
-    let temporal = grid.0.temporal.as_ref().context("temporal.npy")?;
-    let embeddings = grid.0.embeddings.as_ref().context("embeddings.npy")?;
+    let (temporal, embeddings) = (stored("temporal")?, stored("embeddings")?);
     let mut table =
         Table::new(&["Engine", "Clips", "Largest temporal gap", "Least cosine", "Target"]);
     for &engine in ENGINES {
@@ -30,10 +30,12 @@ pub(crate) fn run(grid: &Grid) -> Result<()> {
     table.print("ResNet-18 features of `grid` against the stored ones");
 
     let ours = extract(grid, &grid.rows(), Engine::default())?;
+    let ours =
+        grid.0.inputs.clone().with_temporal(ours.temporal)?.with_embeddings(ours.embeddings)?;
     let mut table = Table::new(&["Method", "From clips", "From files", "Target"]);
     for method in [Method::Staged, Method::VRANK] {
-        let from_clips = mean_apfd(grid, &method, &ours.temporal, &ours.embeddings)?;
-        let from_files = mean_apfd(grid, &method, temporal, embeddings)?;
+        let from_clips = mean_apfd(grid, &method, &ours)?;
+        let from_files = mean_apfd(grid, &method, &grid.0.inputs)?;
         let target = verdict("within 0.005", (from_clips - from_files).abs() <= 0.005);
         table.row([
             method.to_string(),
@@ -52,20 +54,17 @@ fn extract(grid: &Grid, rows: &[usize], engine: Engine) -> Result<Extraction> {
     Ok(extractor.extract(&grid.clips(rows)?, &Silent)?)
 }
 
-fn mean_apfd(
-    grid: &Grid,
-    method: &Method,
-    temporal: &Features<'static>,
-    embeddings: &Features<'static>,
-) -> Result<f64> {
-    let (sentences, labels) = (grid.sentences()?, grid.labels(&grid.rows())?);
-    let inputs = Inputs::new(grid.0.probabilities.clone()).with_groups(&sentences)?;
-    let inputs = inputs.with_temporal(temporal.clone())?.with_embeddings(embeddings.clone())?;
-    let mistakes = labels.mistakes(&inputs)?;
+fn stored(name: &str) -> Result<Features<'static>> {
+    Ok(Sheet::read(data(format!("classifiers/grid/{name}.npy"))?, name)?.into_features()?.1)
+}
+
+fn mean_apfd(grid: &Grid, method: &Method, inputs: &Inputs) -> Result<f64> {
+    let (sentences, labels) = (grid.sentences(), &grid.0.labels);
+    let mistakes = labels.mistakes(inputs)?;
     let split = |shift: usize| {
         let known = labels.only(|row| (sentences[row] + shift) % 10 < 7);
-        let prioritiser = Prioritiser::fit(&inputs, &known, method, 0, &Silent)?;
-        let order = prioritiser.rank_unlabelled(&inputs, &known, &Silent)?;
+        let prioritiser = Prioritiser::fit(inputs, &known, method, 0, &Silent)?;
+        let order = prioritiser.rank_unlabelled(inputs, &known, &Silent)?;
         let (faults, scores): (Vec<bool>, Vec<f64>) =
             order.iter().map(|input| (mistakes[input.row] == Some(true), input.score)).unzip();
         Ok(apfd(&faults, &scores)? / 10.0)

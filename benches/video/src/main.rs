@@ -7,7 +7,7 @@ mod agreement;
 mod speed;
 mod studies;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use faultrank_bench::{data, wanted};
 use faultrank_inputs::Labels;
 use faultrank_io::{ClassifierData, ClassifierFiles};
@@ -46,13 +46,14 @@ impl Grid {
     }
 
     fn labels(&self, rows: &[usize]) -> Result<Labels> {
-        let indices = rows.iter().map(|&row| self.0.labels[row].map_or(-1, |class| class as i64));
-        Ok(Labels::from_indices(indices, self.0.classes.len())?)
+        let classes = self.0.labels.classes();
+        let indices = rows.iter().map(|&row| classes[row].map_or(-1, |class| class as i64));
+        Ok(Labels::from_indices(indices, self.0.inputs.classes().len())?)
     }
 
     /// Each row's sentence, numbered in order of first appearance.
-    fn sentences(&self) -> Result<Vec<usize>> {
-        Ok(self.0.groups.as_ref().context("groups")?.of_rows().to_vec())
+    fn sentences(&self) -> &[usize] {
+        self.0.groups.of_rows()
     }
 }
 

@@ -28,9 +28,9 @@ fn study(
     title: &str,
     run: impl Fn(&Subject, &Evaluation) -> Result<Vec<SubjectResult>, Error>,
 ) -> Result<()> {
-    let sentences = grid.sentences()?;
+    let sentences = grid.sentences();
     let (training, tested): (Vec<usize>, Vec<usize>) =
-        grid.rows().into_iter().partition(|&row| sentences[row] % 2 == 0);
+        grid.rows().into_iter().partition(|&row| sentences[row].is_multiple_of(2));
     let groups: Vec<String> = tested.iter().map(|&row| sentences[row].to_string()).collect();
     let subject = Subject {
         classifier: &LipReader::train(grid, &training)?,
@@ -94,9 +94,10 @@ impl LipReader {
             motions.map(Sampling::default(), &Silent, |_, clip| Ok(Self::motion(clip)))?;
         let inputs =
             ndarray::stack(Axis(0), &motions.iter().map(Array1::view).collect::<Vec<_>>())?;
-        let targets = Array2::from_shape_fn((rows.len(), grid.0.classes.len()), |(row, class)| {
-            f32::from(grid.0.labels[rows[row]] == Some(class))
-        });
+        let targets =
+            Array2::from_shape_fn((rows.len(), grid.0.inputs.classes().len()), |(row, class)| {
+                f32::from(grid.0.labels.classes()[rows[row]] == Some(class))
+            });
         let mut weights = Array2::zeros((inputs.ncols(), targets.ncols()));
         let mut velocity = weights.clone();
         for _ in 0..150 {

@@ -47,9 +47,8 @@ impl Clips {
                     // A broken link is one bad clip, to be named with the others.
                     Some(path) if path.is_symlink() && !path.exists() => path.to_owned(),
                     path => {
-                        return Err(Error::at(&path.unwrap_or(&found.folder).to_owned())(
-                            error.into(),
-                        ));
+                        let path = path.unwrap_or(&found.folder).to_owned();
+                        return Err(Error::Io { path, cause: error.into() });
                     }
                 },
             };

@@ -41,7 +41,6 @@ pub(crate) struct ClipOptions {
 impl ClipOptions {
     /// The features of the clips with these ids, a row for each in order. It fails, naming them
     /// all, if any cannot be used. With `--no-backbone` the embeddings have no columns.
-    #[allow(dead_code, reason = "for `inputs rank --clips`")]
     pub(crate) fn features(
         &self,
         context: &Context,
@@ -54,7 +53,6 @@ impl ClipOptions {
     }
 
     /// A small JPEG strip of frames for each of the clips with these ids.
-    #[allow(dead_code, reason = "for `inputs rank --clips`")]
     pub(crate) fn strips(&self, folder: &Path, ids: &[String]) -> Result<Vec<Vec<u8>>> {
         let clips = Clips::with_ids(folder, ids)?.allow_damaged(self.allow_damaged);
         Ok(clips.strips(&faultrank::Silent)?)

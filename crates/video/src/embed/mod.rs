@@ -79,6 +79,9 @@ impl FromStr for Backbone {
     }
 }
 
+/// A width and a height.
+type FrameSize = (usize, usize);
+
 /// A pretrained image network. A clip's embedding is the mean of its frames' outputs.
 pub struct Network {
     path: PathBuf,
@@ -86,7 +89,7 @@ pub struct Network {
     engine: Engine,
     fingerprint: String,
     /// For the last size of frame. It is built on demand, which a fully cached run never makes.
-    runner: Mutex<Option<((usize, usize), Arc<Runner>)>>,
+    runner: Mutex<Option<(FrameSize, Arc<Runner>)>>,
 }
 
 impl Network {
@@ -122,7 +125,7 @@ impl Network {
         Ok(Self { path, bytes, engine, fingerprint, runner: Mutex::default() })
     }
 
-    fn runner(&self, size: (usize, usize)) -> Result<Arc<Runner>, String> {
+    fn runner(&self, size: FrameSize) -> Result<Arc<Runner>, String> {
         let mut slot = self.runner.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, runner)) = slot.as_ref().filter(|(built_for, _)| *built_for == size) {
             return Ok(Arc::clone(runner));
