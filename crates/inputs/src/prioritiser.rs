@@ -1,5 +1,6 @@
 //! A fitted method, and ranking with it.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -187,6 +188,14 @@ impl Fitting<'_, '_> {
 }
 
 impl Learned {
+    /// Whether loaded parts are as a fit leaves them. A repeated family or a bare count of columns
+    /// would let a small file ask for any amount of memory.
+    fn fits(&self, model: &Model) -> bool {
+        HashSet::<&Family>::from_iter(&self.families).len() == self.families.len()
+            && model.columns().is_named()
+            && self.evidence.as_ref().is_none_or(|evidence| evidence.fits(&self.schema))
+    }
+
     fn features(
         &self,
         reader: &Reader<'_, '_>,
@@ -353,13 +362,7 @@ impl Prioritiser {
     pub fn from_json(text: &str) -> Result<Self, Error> {
         let Saved::<Recipe, Model> { recipe, model } = FORMAT.load(text)?;
         let is_whole = match &recipe.basis {
-            Basis::Learned(learned) => {
-                model.is_some()
-                    && learned
-                        .evidence
-                        .as_ref()
-                        .is_none_or(|evidence| evidence.fits(&learned.schema))
-            }
+            Basis::Learned(learned) => model.as_ref().is_some_and(|model| learned.fits(model)),
             _ => model.is_none(),
         };
         let ranker = model.map(|model| Arc::new(model) as Arc<dyn Ranker>);

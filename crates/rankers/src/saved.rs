@@ -1,9 +1,12 @@
 //! The saved form of a model: JSON that states its format and version.
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Serialize};
 
 use crate::Model;
+
+/// A file can state its number of columns without listing them, and callers allocate for each.
+pub(crate) const MAX_COLUMNS: usize = 1 << 24;
 
 /// A kind of saved file, and the version of it that this release writes.
 ///
@@ -95,8 +98,14 @@ impl Model {
     /// Loads what [`to_json`](Self::to_json) wrote.
     ///
     /// # Errors
-    /// If the text is not a model, is from a later release, or is cut short or damaged.
+    /// If the text is not a model, is from a later release, is cut short or damaged, or claims
+    /// over 2²⁴ columns.
     pub fn from_json(text: &str) -> Result<Self, LoadError> {
-        MODEL.load(text)
+        let model: Self = MODEL.load(text)?;
+        if model.columns().len() > MAX_COLUMNS {
+            let cause = serde_json::Error::custom(format!("it claims over {MAX_COLUMNS} columns"));
+            return Err(LoadError::Damaged { format: MODEL.name, cause });
+        }
+        Ok(model)
     }
 }

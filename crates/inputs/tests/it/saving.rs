@@ -63,3 +63,13 @@ fn parts_that_do_not_fit_together_are_refused() {
     assert!(matches!(Prioritiser::from_json(&damaged), Err(Error::Damaged)));
     assert!(matches!(Prioritiser::from_json(&VERSION_1[..999]), Err(Error::Load(_))));
 }
+
+#[test]
+fn a_small_file_cannot_ask_for_any_number_of_columns() {
+    let repeated = VERSION_1.replace("\"families\":[", "\"families\":[\"embedding\",");
+    let counted =
+        VERSION_1.replace("\"columns\":{", "\"columns\":{\"unnamed\":4294967295},\"_\":{");
+    for damaged in [repeated, counted] {
+        assert!(matches!(Prioritiser::from_json(&damaged), Err(Error::Damaged)));
+    }
+}

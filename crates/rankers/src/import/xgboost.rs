@@ -9,12 +9,10 @@ use serde::de::DeserializeOwned;
 
 use super::categories::Categories;
 use super::{ImportError, assemble, without_bom};
+use crate::saved::MAX_COLUMNS;
 use crate::{Link, Model, Node, NodeStats, Rule, Split, Tree};
 
 const TOOL: &str = "XGBoost";
-
-/// A file states its number of columns without listing them, and callers allocate for each.
-const MAX_COLUMNS: usize = 1 << 24;
 
 /// Reads the JSON that XGBoost 1 to 3 write with `save_model("name.json")`.
 ///

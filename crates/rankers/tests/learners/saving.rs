@@ -53,3 +53,14 @@ fn a_tree_that_could_hang_or_crash_scoring_is_refused() {
         assert!(error.contains(message), "{error}");
     }
 }
+
+#[test]
+fn a_count_of_columns_is_not_believed() {
+    let claiming = |count: u64| {
+        let claim = format!("\"unnamed\":{count}");
+        Model::from_json(&VERSION_1.replace("\"named\":[\"age\",\"kind\"]", &claim))
+    };
+    assert_eq!(claiming(2).unwrap().importances().len(), 2);
+    let error = claiming(u32::MAX.into()).unwrap_err().to_string();
+    assert!(error.contains("over 16777216 columns"), "{error}");
+}
