@@ -1,0 +1,46 @@
+//! Saved models and prioritisers, and the LightGBM and XGBoost imports. Whatever loads is used.
+
+#![no_main]
+
+use faultrank::Features;
+use faultrank::inputs::{Inputs, Prioritiser};
+use faultrank::ndarray::{Array2, array};
+use faultrank::rankers::{Model, Rule, Tree, import};
+use faultrank::uncertainty::Probabilities;
+use faultrank_fuzz::{accepted, check_model, check_prioritiser, one_thread};
+
+libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
+    let text = String::from_utf8_lossy(bytes);
+    if let Some(model) = accepted(import::any(&text)) {
+        assert_eq!(model.importances().len(), model.columns().len());
+        if model.columns().len() <= 32 {
+            check_model(&model, &rows_at_the_splits(&model));
+        }
+    } else if let Some(prioritiser) = accepted(Prioritiser::from_json(&text)) {
+        check_prioritiser(&prioritiser, &inputs());
+    }
+});
+
+/// Enough rows for the fast scorer, with values on and beside the model's thresholds.
+fn rows_at_the_splits(model: &Model) -> Features<'static> {
+    let mut values: Vec<f64> = vec![f64::NAN, 0.0, -1.0, 1e-36, 33.0];
+    for (split, _) in model.trees().iter().flat_map(Tree::splits) {
+        match &split.rule {
+            Rule::AtMost(at) | Rule::NonZeroAtMost(at) => values.extend([*at, at.next_up()]),
+            Rule::OneOf(codes) => values.extend(codes.last().map(|&code| f64::from(code))),
+        }
+    }
+    let value = |(row, column): (usize, usize)| {
+        values[(row + 3 * column) % values.len()].clamp(f64::MIN, f64::MAX)
+    };
+    let rows = Array2::from_shape_fn((16, model.columns().len()), value);
+    Features::new(rows, model.columns().clone()).unwrap()
+}
+
+/// Inputs of the shape that the seed was fitted on.
+fn inputs() -> Inputs<'static> {
+    let logits = Probabilities::from_logits(array![[2.0, 0.0], [0.0, 0.0], [-900.0, 9.0]]);
+    let embeddings = Features::unnamed(array![[3.0, 0.0], [0.0, 0.0], [f64::NAN, 1.0]]);
+    let inputs = Inputs::new(logits.unwrap()).with_embeddings(embeddings.unwrap());
+    inputs.unwrap().with_groups(["a", "", "b"]).unwrap()
+}

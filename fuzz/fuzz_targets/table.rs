@@ -1,0 +1,42 @@
+//! Tables and NumPy arrays. The fast numeric reader must agree with the plain one.
+
+#![no_main]
+
+use faultrank::io::history::{TableOptions, read_history};
+use faultrank::io::{ClassifierFiles, OutputKind, Sheet, Table};
+use faultrank_fuzz::{accepted, file, one_thread, same};
+
+libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
+    // Only an archive is known by its name.
+    let path = file(if bytes.starts_with(b"PK") { "table.npz" } else { "table" }, bytes);
+    let table = accepted(Table::read(&path));
+    let sheet = accepted(Sheet::read(&path, "features"));
+    if let (Some(table), Some(sheet)) = (&table, &sheet) {
+        check_agreement(table, sheet);
+    }
+    if table.is_some() {
+        accepted(read_history(&path, &TableOptions::default()));
+    }
+    if let Some(sheet) = sheet {
+        accepted(sheet.into_features());
+        accepted(ClassifierFiles::new(&path, OutputKind::Logits).read());
+    }
+    let mut files = ClassifierFiles::new(file("outputs", OUTPUTS), OutputKind::Probabilities);
+    files.labels = Some(path);
+    accepted(files.read());
+});
+
+const OUTPUTS: &[u8] = b"id,cat,dog\na,0.5,0.5\nb,1,0\n";
+
+fn check_agreement(table: &Table, sheet: &Sheet) {
+    if !table.has_header() || !sheet.columns.is_named() {
+        return;
+    }
+    let values = sheet.values.view().to_f64();
+    assert_eq!(values.nrows(), table.rows());
+    for (name, fast) in sheet.columns.names().zip(values.columns()) {
+        if let Some(plain) = accepted(table.column(&name).and_then(|column| column.numbers())) {
+            assert!(same(&fast.to_vec(), &plain), "`{name}` is {fast}, not {plain:?}");
+        }
+    }
+}
