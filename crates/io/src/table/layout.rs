@@ -278,7 +278,8 @@ fn column_names(header: &Row) -> Vec<String> {
 /// Each column's decimal mark: what its own cells prove, or else what the other columns agree on.
 fn decimal_marks(text: &str, syntax: Syntax, width: usize) -> Vec<Mark> {
     let mut seen = vec![(false, false); width];
-    if text.contains(if syntax.separator == b',' { '"' } else { ',' }) {
+    let has_semicolons = syntax.separator == b';';
+    if has_semicolons || text.contains(if syntax.separator == b',' { '"' } else { ',' }) {
         let Ok(()) = syntax.rows(text, |_, cells| {
             for ((point, comma), cell) in seen.iter_mut().zip(cells.iter()) {
                 let mark = evidence(cell);
@@ -293,6 +294,7 @@ fn decimal_marks(text: &str, syntax: Syntax, width: usize) -> Vec<Mark> {
     let mark = |own: &(bool, bool)| match if *own == (false, false) { overall } else { *own } {
         (true, false) => Mark::Point,
         (false, true) => Mark::Comma,
+        _ if has_semicolons => Mark::Doubtful,
         _ => Mark::Unknown,
     };
     seen.iter().map(mark).collect()

@@ -6,6 +6,15 @@ pub(crate) enum Mark {
     Point,
     Comma,
     Unknown,
+    /// Unknown, in a file whose semicolons make a point for thousands likely too.
+    Doubtful,
+}
+
+impl Mark {
+    /// Whether a cell that Rust would parse means what Rust would take it to.
+    pub(crate) fn allows_plain_reading(self) -> bool {
+        matches!(self, Self::Point | Self::Unknown)
+    }
 }
 
 /// What a cell should have held, to follow "expected" in a message.
@@ -33,7 +42,7 @@ pub(crate) fn evidence(cell: &str) -> Mark {
 
 /// A cell's value, or NaN if it is missing. `mark` only settles the likes of `1,234` and `1.234`.
 pub(crate) fn number(cell: &str, mark: Mark) -> Result<f64, Expected> {
-    if mark != Mark::Comma
+    if mark.allows_plain_reading()
         && let Ok(value) = fast_float2::parse(cell)
     {
         return Ok(value);
@@ -41,12 +50,11 @@ pub(crate) fn number(cell: &str, mark: Mark) -> Result<f64, Expected> {
     let (likely, other) = if mark == Mark::Comma { (',', '.') } else { ('.', ',') };
     match read(cell, likely).or_else(|| read(cell, other)) {
         Some(value)
-            if mark == Mark::Unknown
-                && cell.contains(',')
+            if (mark == Mark::Doubtful || mark == Mark::Unknown && cell.contains(','))
                 && read(cell, ',').is_some_and(|alternative| alternative != value) =>
         {
-            Err("a number that reads only one way: nothing in the file shows whether this comma \
-                 marks decimals or thousands, so use a decimal point or remove the comma")
+            Err("a number that reads only one way: nothing in the file shows whether this marks \
+                 decimals or thousands, so remove the mark, or add a 0 after the decimals")
         }
         Some(value) => Ok(value),
         None if is_missing(cell) => Ok(f64::NAN),

@@ -9,7 +9,7 @@ use ndarray::Array2;
 use super::are_alike;
 use super::blocks::{Block, clean};
 use super::layout::Layout;
-use super::number::{Mark, leading_number, number};
+use super::number::{leading_number, number};
 use super::roles::{Role, is_named_as_id, is_text, roles};
 use crate::sheet::Selection;
 use crate::source::Source;
@@ -125,7 +125,9 @@ fn parse(layout: &Layout, roles: &[Role], block: &Block) -> Result<Part, Error> 
 
 /// [`parse`] in one pass, for a block as a program writes it. `None` at anything unusual.
 fn parse_plain(layout: &Layout, roles: &[Role], block: &Block) -> Option<Part> {
-    if layout.marks.contains(&Mark::Comma) || layout.syntax.line_end != b'\n' {
+    if !layout.marks.iter().all(|mark| mark.allows_plain_reading())
+        || layout.syntax.line_end != b'\n'
+    {
         return None;
     }
     let separator = layout.syntax.separator;

@@ -49,7 +49,9 @@ fn other_numbers_settle_what_a_comma_means() {
     assert_eq!(numbers("t;x\na;1,234\nb;0,5\n").unwrap(), [1.234, 0.5]);
     assert_eq!(numbers("t;x\na;1.234\nb;0,5\n").unwrap(), [1234.0, 0.5]);
     assert_eq!(numbers("y;x\n0,25;1,234\n").unwrap(), [1.234]);
-    assert_eq!(numbers("t;x\na;1.234\n").unwrap(), [1.234]);
+    assert_eq!(numbers("t,x\na,1.234\n").unwrap(), [1.234]);
+    assert_eq!(numbers("t;x\na;1.234\nb;0.500\n").unwrap(), [1.234, 0.5]);
+    assert_refused(numbers("t;x\na;80\nb;1.000\n"), "decimals or thousands");
     assert_eq!(numbers("x\n0,5\n−1,5\n").unwrap(), [0.5, -1.5]);
     assert_refused(numbers("t;x\na;1,234\nb;7\n"), "decimals or thousands");
 }
