@@ -1,22 +1,23 @@
 //! A fitted method, and ranking with it.
 
-use std::collections::HashSet;
+mod fitting;
+mod note;
+mod saved;
+
 use std::fmt;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use faultrank_core::{Examples, Features, Learner, Progress, Ranker, Ranking, Scale, seeded};
-use faultrank_rankers::{Format, Link, Model};
-use faultrank_uncertainty::Metric;
+use faultrank_core::{Features, Progress, Ranker, Ranking, Scale, seeded};
+use faultrank_rankers::Link;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::fitting::Fitting;
+pub use self::note::Note;
 use crate::labels::Known;
 use crate::schema::{Reader, Schema};
-use crate::staged::{self, Evidence};
+use crate::staged::Evidence;
 use crate::{Error, Family, Inputs, Labels, Method};
-
-const FORMAT: Format = Format { name: "faultrank-prioritiser", version: 1 };
 
 /// A fitted [`Method`]. It scores any inputs that have the features it was fitted on.
 #[derive(Clone)]
@@ -51,47 +52,6 @@ struct Learned {
     schema: Schema,
     families: Vec<Family>,
     evidence: Option<Evidence>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Saved<R, M> {
-    recipe: R,
-    model: Option<M>,
-}
-
-/// Something about a fit that its user should be told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Note {
-    /// The default had too few mistakes or correct inputs to learn from, and ranks by margin.
-    TooFewLabels {
-        /// The number of labelled inputs.
-        labelled: usize,
-        /// The number of those that are misclassified.
-        mistakes: usize,
-    },
-    /// The labelled inputs are all of one group, so the default could not cross-validate, and
-    /// ranks by margin.
-    OneGroup,
-    /// The ranker found nothing to learn, and gives every input the same score.
-    NoSplit,
-}
-
-impl fmt::Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const MARGIN: &str = "ranked by the margin metric, which is not a probability";
-        match *self {
-            Self::TooFewLabels { labelled: 0, .. } => write!(f, "no labels, so {MARGIN}"),
-            Self::TooFewLabels { labelled, mistakes } => write!(
-                f,
-                "{mistakes} of {labelled} labelled inputs are misclassified, so {MARGIN}; learning needs {} mistakes and as many correct inputs",
-                staged::FEWEST_OF_A_KIND
-            ),
-            Self::OneGroup => write!(f, "the labelled inputs are all of one group, so {MARGIN}"),
-            Self::NoSplit => f.write_str("the ranker made no split, so all inputs tie; label more, or use the default method"),
-        }
-    }
 }
 
 /// The result of [`rank`].
@@ -130,72 +90,7 @@ pub fn rank(
     Ok(Ranked { prioritiser, order })
 }
 
-/// The arguments of a fit.
-#[derive(Clone, Copy)]
-pub(crate) struct Fitting<'f, 'a> {
-    pub(crate) inputs: &'f Inputs<'a>,
-    pub(crate) known: &'f Known,
-    pub(crate) families: &'f [Family],
-    pub(crate) seed: u64,
-    pub(crate) progress: &'f dyn Progress,
-}
-
-impl Fitting<'_, '_> {
-    /// The prioritiser, and how much of the time went on making features.
-    pub(crate) fn fit(self, method: &Method) -> Result<(Prioritiser, Duration), Error> {
-        let plain = |basis, note| {
-            let recipe = Recipe { method: method.to_string(), note, basis };
-            Ok((Prioritiser { recipe, ranker: None }, Duration::ZERO))
-        };
-        match method {
-            Method::Metric(metric) => plain(Basis::Metric(metric.to_string()), None),
-            Method::Random => plain(Basis::Random { seed: self.seed }, None),
-            Method::VRank(variant) => self.concatenated(method, &*variant.learner(self.seed)),
-            Method::Custom { learner, .. } => self.concatenated(method, &**learner),
-            Method::Staged => match staged::obstacle(self.inputs, self.known) {
-                Some(note) => plain(Basis::Metric(Metric::Margin.to_string()), Some(note)),
-                None => self.staged(method),
-            },
-        }
-    }
-
-    fn concatenated(
-        self,
-        method: &Method,
-        learner: &dyn Learner,
-    ) -> Result<(Prioritiser, Duration), Error> {
-        let (labelled, mistakes) = (self.known.rows.len(), self.known.mistakes());
-        if mistakes == 0 || mistakes == labelled {
-            return Err(Error::NothingToLearn { method: method.to_string(), labelled, mistakes });
-        }
-        let start = Instant::now();
-        let schema = Schema::of(self.inputs, self.families);
-        let features = schema.read(self.inputs)?.features(self.families, &self.known.rows)?;
-        let on_features = start.elapsed();
-        let ranker =
-            learner.fit(&Examples::new(&features, &self.known.targets())?, self.progress)?;
-        let learned = Learned { schema, families: self.families.to_vec(), evidence: None };
-        Ok((Prioritiser::learned(method, learned, ranker.into()), on_features))
-    }
-
-    fn staged(self, method: &Method) -> Result<(Prioritiser, Duration), Error> {
-        let schema = Schema::of(self.inputs, self.families);
-        let staged::Fit { families, evidence, model, on_features } =
-            staged::fit(&schema.read(self.inputs)?, self)?;
-        let learned = Learned { schema, families, evidence: Some(evidence) };
-        Ok((Prioritiser::learned(method, learned, Arc::new(model)), on_features))
-    }
-}
-
 impl Learned {
-    /// Whether loaded parts are as a fit leaves them. A repeated family or a bare count of columns
-    /// would let a small file ask for any amount of memory.
-    fn fits(&self, model: &Model) -> bool {
-        HashSet::<&Family>::from_iter(&self.families).len() == self.families.len()
-            && model.columns().is_named()
-            && self.evidence.as_ref().is_none_or(|evidence| evidence.fits(&self.schema))
-    }
-
     fn features(
         &self,
         reader: &Reader<'_, '_>,
@@ -224,13 +119,6 @@ impl Prioritiser {
     ) -> Result<Self, Error> {
         let (known, families) = (&Known::new(inputs, labels)?, &inputs.families());
         Ok(Fitting { inputs, known, families, seed, progress }.fit(method)?.0)
-    }
-
-    fn learned(method: &Method, learned: Learned, ranker: Arc<dyn Ranker>) -> Self {
-        let note = Model::of(&*ranker).is_some_and(Model::is_constant).then_some(Note::NoSplit);
-        let recipe =
-            Recipe { method: method.to_string(), note, basis: Basis::Learned(Box::new(learned)) };
-        Self { recipe, ranker: Some(ranker) }
     }
 
     /// The name of the method that was asked for.
@@ -339,34 +227,6 @@ impl Prioritiser {
             progress.report("scoring inputs", scores.len(), rows.len())?;
         }
         Ok(scores)
-    }
-
-    /// The prioritiser as JSON, which every later release will load with the same scores.
-    ///
-    /// The default's holds the features and group ids of up to 1,024 labelled inputs.
-    ///
-    /// # Errors
-    /// If its ranker is not one of faultrank's.
-    pub fn to_json(&self) -> Result<String, Error> {
-        let model = self
-            .ranker()
-            .map(|ranker| Model::of(ranker).ok_or(Error::ForeignRanker))
-            .transpose()?;
-        Ok(FORMAT.save(&Saved { recipe: &self.recipe, model }))
-    }
-
-    /// Loads what [`to_json`](Self::to_json) wrote.
-    ///
-    /// # Errors
-    /// If the text is not a prioritiser, is from a later release, or is cut short or damaged.
-    pub fn from_json(text: &str) -> Result<Self, Error> {
-        let Saved::<Recipe, Model> { recipe, model } = FORMAT.load(text)?;
-        let is_whole = match &recipe.basis {
-            Basis::Learned(learned) => model.as_ref().is_some_and(|model| learned.fits(model)),
-            _ => model.is_none(),
-        };
-        let ranker = model.map(|model| Arc::new(model) as Arc<dyn Ranker>);
-        if is_whole { Ok(Self { recipe, ranker }) } else { Err(Error::Damaged) }
     }
 }
 

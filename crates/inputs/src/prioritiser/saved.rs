@@ -1,0 +1,59 @@
+//! The saved form of a prioritiser.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use faultrank_core::Ranker;
+use faultrank_rankers::{Format, Model};
+use serde::{Deserialize, Serialize};
+
+use super::{Basis, Learned, Prioritiser, Recipe};
+use crate::{Error, Family};
+
+const FORMAT: Format = Format { name: "faultrank-prioritiser", version: 1 };
+
+#[derive(Serialize, Deserialize)]
+struct Saved<R, M> {
+    recipe: R,
+    model: Option<M>,
+}
+
+impl Prioritiser {
+    /// The prioritiser as JSON, which every later release will load with the same scores.
+    ///
+    /// The default's holds the features and group ids of up to 1,024 labelled inputs.
+    ///
+    /// # Errors
+    /// If its ranker is not one of faultrank's.
+    pub fn to_json(&self) -> Result<String, Error> {
+        let model = self
+            .ranker()
+            .map(|ranker| Model::of(ranker).ok_or(Error::ForeignRanker))
+            .transpose()?;
+        Ok(FORMAT.save(&Saved { recipe: &self.recipe, model }))
+    }
+
+    /// Loads what [`to_json`](Self::to_json) wrote.
+    ///
+    /// # Errors
+    /// If the text is not a prioritiser, is from a later release, or is cut short or damaged.
+    pub fn from_json(text: &str) -> Result<Self, Error> {
+        let Saved::<Recipe, Model> { recipe, model } = FORMAT.load(text)?;
+        let is_whole = match &recipe.basis {
+            Basis::Learned(learned) => model.as_ref().is_some_and(|model| learned.fits(model)),
+            _ => model.is_none(),
+        };
+        let ranker = model.map(|model| Arc::new(model) as Arc<dyn Ranker>);
+        if is_whole { Ok(Self { recipe, ranker }) } else { Err(Error::Damaged) }
+    }
+}
+
+impl Learned {
+    /// Whether loaded parts are as a fit leaves them. A repeated family or a bare count of columns
+    /// would let a small file ask for any amount of memory.
+    fn fits(&self, model: &Model) -> bool {
+        HashSet::<&Family>::from_iter(&self.families).len() == self.families.len()
+            && model.columns().is_named()
+            && self.evidence.as_ref().is_none_or(|evidence| evidence.fits(&self.schema))
+    }
+}
