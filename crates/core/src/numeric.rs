@@ -7,7 +7,11 @@ pub fn mean_and_spread(values: &[f64]) -> Option<(f64, f64)> {
     let count = present.clone().count() as f64;
     // Measuring from one of the values keeps the digits of a column such as Unix times.
     let mean = first + present.clone().map(|value| value - first).sum::<f64>() / count;
-    let spread = (present.map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
+    // In units of the widest deviation, squares neither overflow nor vanish.
+    let deviations = present.map(|value| (value - mean).abs());
+    let widest = deviations.clone().fold(0.0, f64::max);
+    let spread =
+        widest * (deviations.map(|gap| (gap / widest).powi(2)).sum::<f64>() / count).sqrt();
     spread.is_normal().then_some((mean, spread))
 }
 

@@ -65,12 +65,12 @@
 //!
 //! # Features
 //!
-//! The default build is pure Rust, and touches no file.
+//! The default build is pure Rust, and touches no file. `io`, `store` and `video` need a C compiler.
 //!
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `io` | Tables, NumPy arrays and JUnit reports |
-//! | `store` | The SQLite history store, which needs a C compiler |
+//! | `store` | The SQLite history store |
 //! | `report` | HTML reports and SVG charts |
 //! | `video` | Features of video clips, through the `ffmpeg` program |
 //! | `ort` | ONNX Runtime for embeddings, loaded at run time |

@@ -109,6 +109,14 @@ fn too_few_labels_fall_back_on_the_margin_and_say_so() {
 }
 
 #[test]
+fn vrank_says_when_it_made_no_split() {
+    let inputs = Inputs::new(Probabilities::new(Array2::from_elem((4, 2), 0.5)).unwrap());
+    let labels = Labels::from_indices([0, 1, 0, 1], 2).unwrap();
+    let prioritiser = Prioritiser::fit(&inputs, &labels, &Method::VRANK, 0, &Silent).unwrap();
+    assert_eq!(prioritiser.note(), Some(Note::NoSplit));
+}
+
+#[test]
 fn only_unlabelled_inputs_are_ranked_and_each_metric_knows_its_direction() {
     let outputs = array![[0.9, 0.1], [0.5, 0.5], [0.4, 0.6], [0.99, 0.01]];
     let inputs = Inputs::new(Probabilities::new(&outputs).unwrap());

@@ -30,7 +30,14 @@ fn learns_what_holds_on_unseen_rows() {
 #[test]
 fn separates_thirty_rows_however_close_or_large_their_values() {
     let targets: Vec<f64> = (0..30).map(|row| f64::from(row >= 17)).collect();
-    for (start, step) in [(0.0, 1.0), (1.0, 1e-7), (f64::from(1 << 30), 1.0), (1.8e9, 60.0)] {
+    for (start, step) in [
+        (0.0, 1.0),
+        (1.0, 1e-7),
+        (f64::from(1 << 30), 1.0),
+        (1.8e9, 60.0),
+        (0.0, 1e-200),
+        (0.0, 1e200),
+    ] {
         let features = one_column((0..30).map(|row| start + step * f64::from(row)));
         for learner in [
             &Boosting::lightgbm() as &dyn Learner,
