@@ -1,6 +1,7 @@
 //! Builds in the order in which they happened.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use faultrank_core::Progress;
 use indexmap::IndexMap;
@@ -50,18 +51,31 @@ pub trait Builds {
 
 /// Puts builds that are in order of first appearance into the order in which they happened: by
 /// number if every id is a number, and otherwise as they are.
+///
+/// The digits after a point are decimals, unless an id such as `20240131.10` shows by its last 0
+/// that they are a counter. Then `.9` comes before `.10`.
 pub fn sort_builds<T>(builds: &mut [T], id: impl Fn(&T) -> &str) {
-    if builds.iter().all(|build| number(id(build)).is_some()) {
-        builds.sort_by(|a, b| number(id(a)).cmp(&number(id(b))));
+    let parts = || builds.iter().map(|build| split_at_point(id(build)));
+    let are_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    if parts().all(|(whole, tail)| are_digits(whole) && are_digits(tail)) {
+        let has_counters = parts().any(|(_, tail)| tail.len() > 1 && tail.ends_with('0'));
+        builds.sort_by(|a, b| compare_numbers(id(a), id(b), has_counters));
     }
 }
 
-/// A key that orders decimal numbers exactly, however long they are.
-fn number(id: &str) -> Option<(usize, &str, &str)> {
-    let (whole, fraction) = id.split_once('.').unwrap_or((id, ""));
-    let is_number = whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit());
-    let whole = whole.trim_start_matches('0');
-    is_number.then_some((whole.len(), whole, fraction))
+fn split_at_point(id: &str) -> (&str, &str) {
+    id.split_once('.').unwrap_or((id, ""))
+}
+
+/// Compares two numbers exactly, however long they are.
+fn compare_numbers(a: &str, b: &str, has_counters: bool) -> Ordering {
+    let compare_whole = |a: &str, b: &str| {
+        let (a, b) = (a.trim_start_matches('0'), b.trim_start_matches('0'));
+        (a.len(), a).cmp(&(b.len(), b))
+    };
+    let ((a, a_tail), (b, b_tail)) = (split_at_point(a), split_at_point(b));
+    let by_tail = if has_counters { compare_whole(a_tail, b_tail) } else { a_tail.cmp(b_tail) };
+    compare_whole(a, b).then(by_tail)
 }
 
 /// Hands each build in a range of positions to `visit`, oldest first.

@@ -134,3 +134,14 @@ fn memory_stops_growing_when_tests_come_and_go() {
     }
     assert_eq!(memory.suite().tests().len(), 1000);
 }
+
+#[test]
+fn digits_after_a_point_are_decimals_unless_they_count_builds() {
+    let sorted = |ids: &str| {
+        let builds = ids.split(' ').map(|id| Build::new(id, []).unwrap());
+        History::new(builds).unwrap().ids().join(" ")
+    };
+    assert_eq!(sorted("1.5 1.25 1.0 1.05"), "1.0 1.05 1.25 1.5");
+    assert_eq!(sorted("1.50 1.25 1.05"), "1.05 1.25 1.50");
+    assert_eq!(sorted("32.1 31.11 31.9 31.10 31.1"), "31.1 31.9 31.10 31.11 32.1");
+}
