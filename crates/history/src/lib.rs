@@ -44,6 +44,7 @@ mod reason;
 mod recipe;
 mod study;
 mod suite;
+mod trainer;
 
 pub use backtest::{Backtest, Quality, Replayed, Scorecard, replay_orders};
 pub use build::{Build, Counts, MAX_OWN_COLUMNS, Run, Verdict};

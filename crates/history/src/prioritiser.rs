@@ -7,7 +7,7 @@ use faultrank_core::{Features, Progress};
 use crate::history::replay;
 use crate::memory::Lesson;
 use crate::order::Rankers;
-use crate::recipe::Trainer;
+use crate::trainer::Trainer;
 use crate::{
     Baseline, Build, Builds, Error, Fit, Memory, Method, Objective, Order, Snapshot, Suite,
 };
