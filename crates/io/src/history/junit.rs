@@ -74,15 +74,29 @@ pub fn read_reports(paths: &[impl AsRef<Path>]) -> Result<Reports, Error> {
 fn xml_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
-        let entry = entry.map_err(|cause| Error::read(folder, cause.into()))?;
-        let name = entry.file_name().to_string_lossy().to_lowercase();
-        // macOS leaves a `._name` of its own beside each file in an archive.
-        let is_xml = name.trim_end_matches(".gz").ends_with(".xml") && !name.starts_with("._");
-        if is_xml && entry.file_type().is_file() {
-            files.push(entry.into_path());
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && has_xml_name(entry.path()) => {
+                files.push(entry.into_path());
+            }
+            Err(cause) if !is_stray_link(&cause) => return Err(Error::read(folder, cause.into())),
+            _ => {}
         }
     }
     Ok(files)
+}
+
+fn has_xml_name(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    // macOS leaves a `._name` of its own beside each file in an archive.
+    name.trim_end_matches(".gz").ends_with(".xml") && !name.starts_with("._")
+}
+
+/// Whether a walk met a link that hides no report: it leads in a circle, or it leads nowhere and is
+/// not named as one.
+fn is_stray_link(error: &walkdir::Error) -> bool {
+    let is_dangling = |path: &Path| path.is_symlink() && matches!(path.try_exists(), Ok(false));
+    error.loop_ancestor().is_some()
+        || error.path().is_some_and(|path| is_dangling(path) && !has_xml_name(path))
 }
 
 /// A file's runs, or `None` if it is XML of another kind.

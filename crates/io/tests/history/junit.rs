@@ -91,3 +91,35 @@ fn a_folder_gives_its_reports_and_names_other_xml() {
     let reports = read_reports(&[folder.path(), &report]).unwrap();
     assert_eq!((reports.counts().tests, reports.passed_over), (7, vec![other]));
 }
+
+#[test]
+fn the_root_can_be_a_bare_suite() {
+    let report = r#"<testsuite tests="9"><testcase classname="a" name="b" time="2"/>
+        <testcase name="c"><failure/></testcase></testsuite>"#;
+    assert_eq!(read(report).unwrap(), ["a::b pass 2", "c fail -"]);
+    assert!(read("<testsuite/>").unwrap().is_empty());
+}
+
+#[test]
+fn many_reports_keep_the_order_of_their_names() {
+    let folder = TempDir::new().unwrap();
+    for number in 0..5000 {
+        let report = format!("<testsuite><testcase name='{number}'/></testsuite>");
+        std::fs::write(folder.path().join(format!("{number:04}.xml")), report).unwrap();
+    }
+    let reports = read_reports(&[folder.path()]).unwrap();
+    let numbers = reports.runs.iter().flatten().map(|run| run.test.parse::<usize>().unwrap());
+    assert!(numbers.eq(0..5000));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_broken_link_matters_only_if_it_is_named_as_a_report() {
+    let (folder, _) = file("report.xml", REPORT);
+    let link = |target, name| std::os::unix::fs::symlink(target, folder.path().join(name)).unwrap();
+    link("gone", "latest");
+    link(".", "here");
+    assert_eq!(read_reports(&[folder.path()]).unwrap().counts().tests, 7);
+    link("gone", "lost.xml");
+    assert_says(read_reports(&[folder.path()]).unwrap_err(), "lost.xml");
+}
