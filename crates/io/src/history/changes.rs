@@ -12,7 +12,31 @@ pub(super) const MAX_LIST_BYTES: u64 = 256 << 20;
 /// # Errors
 /// If the file cannot be read, or is over 256 MiB.
 pub fn read_changed(path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
-    Ok(lines(&read_text(path, MAX_LIST_BYTES)?).map(String::from).collect())
+    let text = read_text(path, MAX_LIST_BYTES)?;
+    Ok(lines(&text).map(|line| unquoted(line).unwrap_or_else(|| line.to_owned())).collect())
+}
+
+/// The path in a line such as `"caf\303\251.rs"`, which is how git writes unusual characters.
+fn unquoted(line: &str) -> Option<String> {
+    let mut quoted = line.strip_prefix('"')?.strip_suffix('"')?.bytes();
+    let mut path = Vec::new();
+    while let Some(byte) = quoted.next() {
+        if byte != b'\\' {
+            path.push(byte);
+            continue;
+        }
+        path.push(match quoted.next()? {
+            b't' => b'\t',
+            b'n' => b'\n',
+            b'r' => b'\r',
+            own @ (b'"' | b'\\') => own,
+            first => {
+                let octal = [first, quoted.next()?, quoted.next()?];
+                u8::from_str_radix(str::from_utf8(&octal).ok()?, 8).ok()?
+            }
+        });
+    }
+    Some(String::from_utf8_lossy(&path).into_owned())
 }
 
 /// The lines that are not blank, trimmed, whatever ends them.

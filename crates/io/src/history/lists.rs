@@ -8,13 +8,15 @@ use serde::Deserialize;
 
 use super::changes::{MAX_LIST_BYTES, lines};
 use super::table::{TEST, TableOptions, feature_columns, filled};
-use crate::{Error, Place, Table, read_text};
+use crate::table::are_alike;
+use crate::{Column, Error, Place, Table, read_text};
 
 /// Reads the tests that are about to run, from any of these:
 ///
 /// - the output of `cargo nextest list`, in any of its formats;
 /// - the output of `pytest --collect-only -q`;
-/// - a `.csv` or `.tsv` table with a column `test`, and the user's own feature columns;
+/// - a `.csv` or `.tsv` table with a column `test`, and the user's own feature columns. A last row
+///   called `Total` is dropped if it sums a column;
 /// - a name on each line.
 ///
 /// # Errors
@@ -48,12 +50,25 @@ fn read_table(path: &Path) -> Result<Option<Suite>, Error> {
         None if table.columns().count() == 1 => return Ok(None),
         None => table.column(TEST[0])?,
     };
-    let names = (0..table.rows()).map(|row| filled(test, row, "a test's name"));
+    let rows = Vec::from_iter(0..table.rows() - usize::from(ends_with_totals(&table, test)));
+    let names = rows.iter().map(|&row| filled(test, row, "a test's name"));
     let names = names.collect::<Result<Vec<_>, _>>()?;
     Ok(Some(match feature_columns(&table, vec![test], &TableOptions::default())?.0 {
-        Some(own) => Suite::with_columns(names, &own).map_err(|e| Place::file(path).content(e))?,
+        Some(own) => Suite::with_columns(names, &own.select_rows(&rows))
+            .map_err(|cause| Place::file(path).content(cause))?,
         None => Suite::new(names),
     }))
+}
+
+/// Whether the last row is a spreadsheet's totals. Its name is not enough: a test may have it too.
+fn ends_with_totals(table: &Table, test: Column<'_>) -> bool {
+    let Some(last @ 2..) = table.rows().checked_sub(1) else { return false };
+    let is_summed = |column: Column<'_>| {
+        let sum: f64 = (0..last).filter_map(|row| column.optional_number(row).ok()?).sum();
+        column.number(last).is_ok_and(|total| (sum - total).abs() < 1e-3 * total.abs())
+    };
+    ["total", "totals", "sum", "grand total"].iter().any(|word| are_alike(word, test.text(last)))
+        && table.columns().any(is_summed)
 }
 
 fn read_names(path: &Path, text: &str) -> Result<Vec<String>, Error> {

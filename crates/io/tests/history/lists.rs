@@ -1,5 +1,5 @@
 use faultrank_io::Error;
-use faultrank_io::history::{HandOverError, Runner, read_suite};
+use faultrank_io::history::{HandOverError, Runner, read_changed, read_suite};
 
 use super::*;
 
@@ -41,6 +41,22 @@ fn pytest_s_list_loses_its_summary_but_never_a_broken_module() {
 fn a_table_lists_tests_by_its_header() {
     assert_eq!(read("list.csv", "risk;Test\n0,5;a, b\n1;c\n").unwrap(), "a, b|c");
     assert_eq!(read("list.csv", "a\nb\n").unwrap(), "a|b");
+}
+
+#[test]
+fn a_row_called_total_is_a_test_unless_it_sums_a_column() {
+    for column in ["risk", "duration"] {
+        let list = |total| read("list.csv", &format!("test,{column}\na,1\nb,2\nTotal,{total}\n"));
+        assert_eq!(list(3).unwrap(), "a|b");
+        assert_eq!(list(9).unwrap(), "a|b|Total");
+    }
+}
+
+#[test]
+fn changed_paths_lose_git_s_quoting() {
+    let list = [r#""src/caf\303\251 \"1\".rs""#, r"src\new.rs", r#""a\q""#].join("\r\n");
+    let (_folder, path) = file("changed", list);
+    assert_eq!(read_changed(path).unwrap(), ["src/café \"1\".rs", r"src\new.rs", r#""a\q""#]);
 }
 
 #[test]
