@@ -45,6 +45,22 @@ enum Duration {
     Bits(u64),
 }
 
+impl Duration {
+    fn new(time: Option<f64>) -> Self {
+        let Some(time) = time else { return Self::Unknown };
+        let short = Self::Thousandths((time * 1e3).round() as u32);
+        if short.get() == Some(time) { short } else { Self::Bits(time.to_bits()) }
+    }
+
+    fn get(self) -> Option<f64> {
+        match self {
+            Self::Unknown => None,
+            Self::Thousandths(count) => Some(f64::from(count) / 1e3),
+            Self::Bits(bits) => Some(f64::from_bits(bits)),
+        }
+    }
+}
+
 /// A user's own features, a row for each run of the entry.
 #[derive(Serialize, Deserialize)]
 pub(super) struct OwnColumns {
@@ -61,18 +77,10 @@ impl Report {
             let number = names.insert_full(run.test.clone()).0 as i64;
             number - std::mem::replace(&mut last, number)
         };
-        let duration = |run: &Run| match run
-            .duration
-            .map(|time| (time, (time * 1e3).round() as u32))
-        {
-            None => Duration::Unknown,
-            Some((time, count)) if f64::from(count) / 1e3 == time => Duration::Thousandths(count),
-            Some((time, _)) => Duration::Bits(time.to_bits()),
-        };
         Self {
             steps: runs.clone().map(step).collect(),
             verdicts: runs.clone().map(|run| run.verdict).collect(),
-            durations: runs.map(duration).collect(),
+            durations: runs.map(|run| Duration::new(run.duration)).collect(),
         }
     }
 
@@ -83,12 +91,7 @@ impl Report {
         {
             number = number.wrapping_add(step);
             let name = names.get_index(number as usize).ok_or(Fault::Damaged)?;
-            let duration = match duration {
-                Duration::Unknown => None,
-                Duration::Thousandths(count) => Some(f64::from(count) / 1e3),
-                Duration::Bits(bits) => Some(f64::from_bits(bits)),
-            };
-            runs.push(Run::new(name.clone(), verdict, duration));
+            runs.push(Run::new(name.clone(), verdict, duration.get()));
         }
         Ok(())
     }

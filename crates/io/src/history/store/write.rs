@@ -63,6 +63,8 @@ impl Store {
     /// Adds every run that the store does not have yet, so importing a table again, or a longer
     /// version of it, repeats nothing. Returns the number of runs added.
     ///
+    /// A run that the store has keeps the feature columns that it came with.
+    ///
     /// # Errors
     /// If a build cannot be fetched, the store cannot be written, or `progress` cancels.
     pub fn import(&mut self, builds: &dyn Builds, progress: &dyn Progress) -> Result<usize, Error> {
