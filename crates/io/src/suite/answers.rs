@@ -15,7 +15,8 @@ use crate::{Error, Ids, Place, Table};
 /// are used.
 ///
 /// `row` is a test's id. A label that is blank or `unsure` leaves the test as it is. The result of
-/// a check, `row,given,answer`, is such a table too.
+/// a check, `row,given,answer`, is such a table too: a column `answer` or `true_label` is read in
+/// place of `label`.
 #[derive(Clone, Debug)]
 pub struct Answers {
     path: PathBuf,
@@ -32,7 +33,9 @@ impl Answers {
     pub fn read(path: impl AsRef<Path>, suite: &SuiteFile) -> Result<Self, Error> {
         let (table, ids) = (Table::read(path)?, suite.ids().clone());
         let id = required(&table, &["row", "id", "test_id", "test", "name"])?;
-        let label = required(&table, &["label", "answer", "true_label"])?;
+        // Beside one of these, `label` holds the labels that are in doubt.
+        let second_opinion = table.find(&["answer", "true_label"])?;
+        let label = second_opinion.map_or_else(|| table.column("label"), Ok)?;
         let rows: HashMap<_, usize> = (0..ids.rows()).map(|row| (ids.get(row), row)).collect();
 
         let mut replies = HashMap::new();

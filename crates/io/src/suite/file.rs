@@ -23,8 +23,8 @@ pub struct SuiteOptions {
 /// A table of numeric inputs, `output` and `label`, with the suite that it holds.
 ///
 /// A test's id is its row number from 0, unless there is a column called `id`, `test`, `test_id`
-/// or `name`, or the unnamed index that pandas writes. A column called `inputs` may hold several,
-/// with spaces between them.
+/// or `name`, a column `row` that numbers the rows, or the unnamed index that pandas writes. A
+/// column called `inputs` may hold several, with spaces between them.
 #[derive(Debug)]
 pub struct SuiteFile {
     table: Table,
@@ -116,13 +116,15 @@ impl SuiteFile {
         }
         let columns = || self.table.index().into_iter().chain(self.table.columns());
         let mut records = Records::new(columns().map(Column::name));
+        let place_in_test = |column: Column<'_>| {
+            self.numeric.iter().find(|(name, _)| name == column.name()).map(|&(_, at)| at)
+        };
+        let places: Vec<Option<usize>> = columns().map(place_in_test).collect();
         for (row, (test, label)) in suite.examples().into_iter().enumerate() {
-            records.push(columns().map(|column| {
-                match self.numeric.iter().find(|(name, _)| name == column.name()) {
-                    Some(&(_, at)) => cells::value(test.values()[at]),
-                    None if column.name() == self.label => label.to_string().into(),
-                    None => column.text(row).into(),
-                }
+            records.push(columns().zip(&places).map(|(column, &place)| match place {
+                Some(at) => cells::value(test.values()[at]),
+                None if column.name() == self.label => label.to_string().into(),
+                None => column.text(row).into(),
             }));
         }
         Ok(records)
@@ -145,7 +147,9 @@ pub fn suite_records(suite: &Suite) -> Records<'static> {
 }
 
 fn id_column(table: &Table) -> Result<Option<Column<'_>>, Error> {
-    Ok(table.find(&["id", "test_id", "test", "name"])?.or(table.index()))
+    // Questions and answers speak of a `row`, so they must mean what the file means by it.
+    let row = table.find(&["row"])?.filter(|&column| counts_rows(column));
+    Ok(table.find(&["id", "test_id", "test", "name"])?.or(row).or(table.index()))
 }
 
 /// Whether a column just numbers the rows. Its name is not enough: a program may take an `index`.

@@ -121,6 +121,16 @@ fn answers_apply_only_to_the_rows_asked_about() {
 }
 
 #[test]
+fn answers_go_by_the_suite_s_own_rows_and_by_the_second_opinion() {
+    let suite = read("row,a,output,label\n1,5,0,fail\n2,6,0,pass\n3,7,0,pass\n").unwrap();
+    let answers = file("row,label,true_label\n2,pass,fail\n3,pass,pass\n");
+    let isolator = Posterior { threshold: 0.0, ..Posterior::default() };
+    let mut exchange = Exchange::new(suite.suite().clone(), &isolator);
+    exchange.run(&mut Answers::read(answers.path(), &suite).unwrap(), |_| Ok(())).unwrap();
+    assert_eq!(exchange.transcript().corrected().labels(), [Label::Fail, Label::Fail, Label::Pass]);
+}
+
+#[test]
 fn an_exchange_resumes_only_on_its_own_suite() {
     let (saved, isolator) = (file(""), Posterior::default());
     assert!(resume_exchange(saved.path(), &suite(CLEAN)).is_err());
