@@ -25,7 +25,7 @@ impl Source {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Columns of a table")]
 pub(super) struct Columns {
     /// The build's id [default: build, BuildId or Cycle]
@@ -52,12 +52,23 @@ pub(super) struct Columns {
     ignore: Vec<String>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Unit {
     Ns,
     Us,
     Ms,
     S,
+}
+
+impl Unit {
+    fn per_second(self) -> f64 {
+        match self {
+            Self::Ns => 1e9,
+            Self::Us => 1e6,
+            Self::Ms => 1e3,
+            Self::S => 1.0,
+        }
+    }
 }
 
 impl Columns {
@@ -67,7 +78,7 @@ impl Columns {
             test: self.test_column,
             verdict: self.verdict_column,
             duration: self.duration_column,
-            units_per_second: self.duration_unit.map(|unit| [1e9, 1e6, 1e3, 1.0][unit as usize]),
+            units_per_second: self.duration_unit.map(Unit::per_second),
             features: self.features,
             ignore: self.ignore,
         };
@@ -85,10 +96,16 @@ impl Columns {
     /// Opens a store, or reads a table. An empty file is a store that was never written to.
     pub(super) fn open(self, path: &Path, context: &Context) -> Result<Box<dyn Builds>> {
         let is_empty = path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0);
-        Ok(match is_empty || Store::is_at(path) {
-            true => Box::new(Store::open(path)?),
-            false => Box::new(self.read(path, context)?),
-        })
+        if !is_empty && !Store::is_at(path) {
+            return Ok(Box::new(self.read(path, context)?));
+        }
+        if self != Self::default() {
+            context.note(
+                "options for a table's columns have no effect on a store; give them when you \
+                 import the table into a new one",
+            );
+        }
+        Ok(Box::new(Store::open(path)?))
     }
 }
 
@@ -145,7 +162,11 @@ impl Tuning {
             (Method::Blend(_), Some(Goal::Time), _) => Method::Blend(Objective::Time),
             (Method::Blend(_), Some(Goal::Position), _) => Method::Blend(Objective::Position),
             (Method::Learned(recipe), _, Some(seen)) => {
-                let inputs = [Inputs::All, Inputs::History, Inputs::Own][seen as usize];
+                let inputs = match seen {
+                    Seen::All => Inputs::All,
+                    Seen::History => Inputs::History,
+                    Seen::Own => Inputs::Own,
+                };
                 Method::Learned(Recipe { inputs, ..recipe })
             }
             (method, ..) => method,

@@ -1,6 +1,6 @@
 //! `faultrank tests order`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use faultrank::history::{Basis, Budget, Feature, History, Method, Order, Plan, Prioritiser};
@@ -64,6 +64,16 @@ enum For {
     List,
 }
 
+impl From<For> for Runner {
+    fn from(runner: For) -> Self {
+        match runner {
+            For::Nextest => Self::Nextest,
+            For::Pytest => Self::Pytest,
+            For::List => Self::List,
+        }
+    }
+}
+
 impl OrderTests {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         ensure!(
@@ -72,7 +82,7 @@ impl OrderTests {
         );
         let method = self.tuning.apply_strictly(self.method)?;
         let listed = self.tests.as_ref().map(read_suite).transpose()?;
-        let builds = if self.history.try_exists()? {
+        let builds = if self.history == Path::new("-") || self.history.try_exists()? {
             self.columns.open(&self.history, context)?
         } else {
             context.note(format!("there is no history at {} yet", self.history.display()));
@@ -100,11 +110,9 @@ impl OrderTests {
         }
         let names = |rows: &[usize]| Vec::from_iter(rows.iter().map(|&row| order.test(row)));
         let left_out = names(&plan.left_out);
-        let runner =
-            self.runner.map(|own| [Runner::Nextest, Runner::Pytest, Runner::List][own as usize]);
-        let handed = runner
-            .map(|runner| runner.hand_over(&names(&plan.run), !left_out.is_empty()))
-            .transpose()?;
+        let hand_over =
+            |runner: For| Runner::from(runner).hand_over(&names(&plan.run), !left_out.is_empty());
+        let handed = self.runner.map(hand_over).transpose()?;
         report_left_out(&left_out, order.tests().len(), self.left_out, context)?;
         if let Some(path) = &self.report {
             write_text(path, &order_page(&order, &plan, method.name())?.to_html())?;
@@ -124,7 +132,10 @@ fn note_basis(order: &Order, method: &Method, builds: usize, context: &Context) 
             .note("the history knows none of these tests; do its reports name them differently?");
     }
     if let [first, others @ ..] = order.missing_columns().as_slice() {
-        let missing = format!("`{first}` and {} more of the history's columns", others.len());
+        let missing = match others.len() {
+            0 => format!("the history's column `{first}`"),
+            more => format!("`{first}` and {more} more of the history's columns"),
+        };
         context.note(format!("this build has no values for {missing}; give --tests a table"));
     }
     if matches!((method, order.basis()), (Method::Learned(_), Basis::Experts(_))) {

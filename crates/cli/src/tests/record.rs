@@ -102,7 +102,8 @@ impl Export {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let store = Store::open(&self.history)?;
         let (table, out) = (HistoryTable::new(&store)?, self.table.or(self.out));
-        let is_json = out.as_ref().is_some_and(|path| path.extension() == Some("json".as_ref()));
+        let extension = out.as_ref().and_then(|path| path.extension());
+        let is_json = extension.is_some_and(|end| end.eq_ignore_ascii_case("json"));
         match (&out, context.format()) {
             (Some(path), _) if Store::is_at(path) => {
                 anyhow::bail!("{} is a store; name another file for the table", path.display())

@@ -91,6 +91,22 @@ fn a_table_and_its_store_give_the_same_export_and_backtest() {
 }
 
 #[test]
+fn options_for_columns_are_not_lost_on_a_store_in_silence() {
+    let project = recorded();
+    assert!(project.run("order --history h.db --features risk").1.contains("no effect on a store"));
+    assert!(!project.run("order --history h.db").1.contains("no effect"));
+}
+
+#[test]
+fn a_history_can_come_from_standard_input() {
+    let project = Project::new();
+    project.write("t.csv", table());
+    let input = std::fs::File::open(project.0.path().join("t.csv")).unwrap();
+    let output = project.command("faultrank tests order --history -").stdin(input).output();
+    assert_eq!(texts(output.unwrap()).0, project.run("order --history t.csv").0);
+}
+
+#[test]
 fn explain_answers_every_question_in_each_form() {
     let project = Project::new();
     project.write("t.csv", table());
