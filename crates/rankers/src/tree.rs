@@ -7,6 +7,9 @@ use crate::ModelError;
 /// The most splits between a tree's root and a leaf. It makes recursion over a tree safe.
 pub const MAX_DEPTH: usize = 512;
 
+/// LightGBM takes a value of at most this size for zero. Its constant is in single precision.
+pub(crate) const LARGEST_ZERO: f64 = 1e-35_f32 as f64;
+
 /// Which values go left at a split.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -22,8 +25,7 @@ pub enum Rule {
 impl Rule {
     #[inline(always)]
     pub(crate) fn is_zero_or_nan(value: f64) -> bool {
-        // LightGBM's idea of zero, which is a single-precision constant.
-        value.is_nan() | (value.abs() <= f64::from(1e-35_f32))
+        value.is_nan() | (value.abs() <= LARGEST_ZERO)
     }
 }
 

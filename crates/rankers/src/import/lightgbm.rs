@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::categories::Categories;
 use super::{ImportError, assemble, without_bom};
+use crate::tree::LARGEST_ZERO;
 use crate::{Link, Model, Node, NodeStats, Rule, Split, Tree};
 
 const TOOL: &str = "LightGBM";
@@ -247,11 +248,10 @@ const NAN_IS_MISSING: u8 = 8;
 
 /// The rule, and whether NaN goes left.
 fn numeric_rule(threshold: f64, decision: u8) -> (Rule, bool) {
-    // LightGBM turns values this small into 0 before it compares them.
-    let tiny = f64::from(1e-35_f32);
     let threshold = match threshold {
-        t if (-tiny..0.0).contains(&t) => (-tiny).next_down(),
-        t if (0.0..tiny).contains(&t) => tiny,
+        // LightGBM turns values this small into 0 before it compares them.
+        t if (-LARGEST_ZERO..0.0).contains(&t) => (-LARGEST_ZERO).next_down(),
+        t if (0.0..LARGEST_ZERO).contains(&t) => LARGEST_ZERO,
         // `inf` separates the missing values from all others.
         t => t.clamp(f64::MIN, f64::MAX),
     };
