@@ -52,12 +52,6 @@ impl Axis {
         Self { low: first * step, step, steps: (last - first).max(1.0), pixels, ticks }
     }
 
-    /// The same values and ticks over other pixels.
-    #[must_use]
-    pub fn moved(self, pixels: (f64, f64)) -> Self {
-        Self { pixels, ..self }
-    }
-
     /// The pixel of a value. One beyond the scale stays at its end.
     pub fn at(&self, value: f64) -> f64 {
         let share = ((value - self.low) / (self.step * self.steps)).clamp(0.0, 1.0);

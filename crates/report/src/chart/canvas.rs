@@ -6,11 +6,32 @@ use askama::Template;
 
 use crate::format::{printable, shortened};
 
-const CHARACTER_WIDTH: f64 = 7.2;
+/// The pixels of the narrowest characters.
+const NARROWEST: f64 = 4.2;
 
-/// About how many pixels `text` takes on a [`Canvas`].
+/// About how many pixels `text` takes on a [`Canvas`], in a wide sans-serif font.
 pub fn text_width(text: &str) -> f64 {
-    text.chars().map(|c| if c < '\u{2e80}' { 1.0 } else { 1.8 }).sum::<f64>() * CHARACTER_WIDTH
+    text.chars().map(character_width).sum()
+}
+
+fn character_width(character: char) -> f64 {
+    match character {
+        'i' | 'j' | 'l' | 'I' | ' ' | '.' | ',' | ':' | ';' | '/' | '\'' | '|' => NARROWEST,
+        'f' | 'r' | 't' | '-' | '(' | ')' | '[' | ']' => 5.1,
+        'm' | 'w' | 'M' | 'W' | '@' | '%' | '…' | '\u{2e80}'.. => 12.5,
+        '+' | '−' | '±' | '=' | '<' | '>' | '→' => 10.5,
+        _ if character.is_uppercase() => 9.4,
+        _ => 7.8,
+    }
+}
+
+/// As much of `text` as fits in `room` pixels.
+fn fitted(text: &str, room: f64) -> String {
+    // The slack keeps a text whole in room that was worked out from its own width.
+    let room = room + 0.01;
+    let longest = shortened(text, (room / NARROWEST) as usize);
+    let mut shorter = (1..=longest.chars().count()).rev().map(|length| shortened(&longest, length));
+    shorter.find(|text| text_width(text) <= room).unwrap_or_default()
 }
 
 /// A colour by its role. Each has a light and a dark form.
@@ -130,8 +151,7 @@ impl Canvas {
 
     /// Writes a user's text, shortened to fit `room` pixels, with all of it as the tooltip.
     pub fn label(&mut self, at: (f64, f64), text: &str, anchor: Anchor, room: f64) -> &mut Shape {
-        let length = text.chars().count() as f64 * room / text_width(text).max(1.0);
-        self.text(at, shortened(text, (length + 0.01) as usize), anchor, Colour::Text).tip(text)
+        self.text(at, fitted(text, room), anchor, Colour::Text).tip(text)
     }
 
     /// An SVG file of its own.

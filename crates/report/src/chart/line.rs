@@ -2,6 +2,9 @@
 
 use super::{Anchor, Axis, Canvas, Chart, Colour, Ticks, text_width};
 
+/// The pixels before a name in the legend, which hold a piece of its line.
+const KEY_WIDTH: f64 = 26.0;
+
 /// One series of a [`LineChart`].
 #[derive(Clone, Debug)]
 pub struct Line {
@@ -123,17 +126,17 @@ impl LineChart {
     /// Where each named line's key goes, flowing over as many rows as it takes.
     fn legend(&self, width: f64) -> Vec<((f64, f64), &Line, Colour)> {
         let (mut x, mut y) = (0.0, 9.0);
-        let named = self.coloured().into_iter().filter(|(line, _)| !line.name.is_empty());
-        let place = |(line, colour): (_, Colour)| {
-            let line: &Line = line;
-            let room = 26.0 + text_width(&line.name);
+        let mut keys = Vec::new();
+        for (line, colour) in self.coloured().into_iter().filter(|(line, _)| !line.name.is_empty())
+        {
+            let room = KEY_WIDTH + text_width(&line.name);
             if x > 0.0 && x + room > width {
                 (x, y) = (0.0, y + 20.0);
             }
+            keys.push(((x, y), line, colour));
             x += room + 14.0;
-            ((x - room - 14.0, y), line, colour)
-        };
-        named.map(place).collect()
+        }
+        keys
     }
 }
 
@@ -148,7 +151,7 @@ impl Chart for LineChart {
             if line.has_dots {
                 canvas.dot((x + 10.0, y), 3.5, colour);
             }
-            canvas.label((x + 26.0, y), &line.name, Anchor::Start, width - x - 26.0);
+            canvas.label((x + KEY_WIDTH, y), &line.name, Anchor::Start, width - x - KEY_WIDTH);
         }
 
         let points = || self.lines.iter().flat_map(|line| &line.points);

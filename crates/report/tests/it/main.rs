@@ -1,7 +1,7 @@
 //! Tests of the page and the shared charts.
 
 use faultrank_report::chart::{
-    Axis, Bar, BarChart, BoxPlot, Canvas, Chart, Colour, Line, LineChart, Ticks,
+    Anchor, Axis, Bar, BarChart, BoxPlot, Canvas, Chart, Colour, Line, LineChart, Ticks, text_width,
 };
 use faultrank_report::{Cell, Headline, Page, Table, format};
 
@@ -82,4 +82,20 @@ fn numbers_are_written_for_people() {
     assert_eq!(written, ["0", "0.0123", "−12.3", "1,234,568", "1.2e−9", "–"]);
     assert_eq!(format::fixed(-0.0001, 2), "0.00");
     assert_eq!(format::shortened("abcdefghijkl", 7), "ab…ijkl");
+}
+
+#[test]
+fn capitals_get_the_room_that_they_take() {
+    // It takes about 130 pixels in a wide font such as DejaVu Sans.
+    assert!(text_width("COMMAND_WINDOW") >= 128.0);
+
+    let shown = |text: &str, room| {
+        let mut canvas = Canvas::new(340.0, 20.0);
+        canvas.label((0.0, 10.0), text, Anchor::Start, room);
+        let svg = canvas.to_svg();
+        svg.split_once("<title>").unwrap().0.rsplit_once('>').unwrap().1.to_owned()
+    };
+    let name = "WWWWWWiiiiiiiiiiiiiiiiiiiiWWWWWWWWWW";
+    assert_eq!(shown(name, text_width(name)), name);
+    assert_eq!(shown(name, 90.0), "WW…WWWW");
 }
