@@ -6,7 +6,7 @@
 //! from interactions between two features.
 
 use faultrank_core::seeded;
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
@@ -94,19 +94,40 @@ impl Walker<'_> {
         start: ArrayView1<'_, f64>,
         order: &[usize],
     ) -> Result<Array1<f64>, Error> {
-        let stops = order.len() + 1;
-        let mut rows = Array2::from_shape_fn((2 * stops, start.len()), |(_, column)| start[column]);
-        for (step, &column) in order.iter().enumerate() {
-            rows.slice_mut(s![step + 1..stops, column]).fill(self.row[column]);
-            // The reversed walk is laid out from its end, so that its steps line up.
-            rows.slice_mut(s![stops..=stops + step, column]).fill(self.row[column]);
-        }
-        let scores = self.subject.score(rows.view())?;
-        let (there, reversed) = scores.split_at(stops);
+        let scores = self.scores_there_and_back(start, order)?;
+        // The way back is the reversed walk from its end, so their steps line up.
+        let (there, reversed) = scores.split_at(order.len() + 1);
         let mut steps = Array1::zeros(start.len());
         for (at, &column) in order.iter().enumerate() {
             steps[column] = (there[at + 1] - there[at]).midpoint(reversed[at] - reversed[at + 1]);
         }
         Ok(steps)
+    }
+
+    /// The score at each stop as the columns in `order` take the row's values, and then, in the same
+    /// order, get back those of `start`. All the stops at once would take the square of the width.
+    fn scores_there_and_back(
+        &self,
+        start: ArrayView1<'_, f64>,
+        order: &[usize],
+    ) -> Result<Vec<f64>, Error> {
+        // Each way begins with a stop that changes nothing.
+        let way = || [None].into_iter().chain(order.iter().copied().map(Some));
+        let there = way().map(|column| column.map(|column| (column, self.row[column])));
+        let back = way().map(|column| column.map(|column| (column, start[column])));
+        let changes: Vec<Option<(usize, f64)>> = there.chain(back).collect();
+
+        let (mut current, mut scores) = (start.to_owned(), Vec::with_capacity(changes.len()));
+        for batch in changes.chunks(self.subject.batch_rows()) {
+            let mut rows = Array2::zeros((batch.len(), start.len()));
+            for (mut row, &change) in rows.rows_mut().into_iter().zip(batch) {
+                if let Some((column, value)) = change {
+                    current[column] = value;
+                }
+                row.assign(&current);
+            }
+            scores.extend(self.subject.score(rows.view())?);
+        }
+        Ok(scores)
     }
 }

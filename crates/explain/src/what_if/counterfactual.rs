@@ -37,7 +37,7 @@ pub struct Counterfactual {
 /// spread is its highest value minus its lowest. A value is rounded if that adds under 1% to its
 /// change. The row must beat the score at the target, not tie with it.
 ///
-/// A [`Model`](faultrank_rankers::Model) 's trees are tried on both sides of each threshold. Linear
+/// A [`Model`](faultrank_rankers::Model)'s trees are tried on both sides of each threshold. Linear
 /// terms and other rankers are tried on a grid of 16 steps, so the choice between near equals is
 /// rough and a narrow peak can be missed; each chosen value is then pulled back as far as it can go.
 ///

@@ -113,3 +113,24 @@ fn text_is_short_and_cannot_steer_a_terminal() {
     assert_eq!(figures, ["1234568", "0.01235", "-2.5", "10", "1.00e-7", "0", "missing"]);
     assert!(explanation(0.0, &[("a\n\x1b[2J", 1.0)]).to_string().contains(r"a\n\u{1b}[2J"));
 }
+
+#[test]
+fn a_wide_row_is_sampled_in_small_batches() {
+    use faultrank_core::{Features, Ranker};
+    use faultrank_explain::{Explainer, Sampling};
+
+    struct Sum;
+
+    impl Ranker for Sum {
+        fn score(&self, rows: &Features<'_>) -> Result<Vec<f64>, faultrank_core::Error> {
+            assert!(rows.rows() < 500);
+            Ok((0..rows.rows()).map(|row| rows.row(row).iter().sum()).collect())
+        }
+    }
+
+    let values = ndarray::Array2::from_shape_fn((2, 500), |(row, column)| (row * column) as f64);
+    let rows = Features::unnamed(values).unwrap();
+    let explainer = Explainer::new(&Sum, &rows.select_rows(&[0])).unwrap();
+    let why = explainer.sampled_shap(&rows.select_rows(&[1]), Sampling { orders: 2, seed: 0 });
+    assert_eq!(why.unwrap()[0].amounts(), rows.row(1));
+}
