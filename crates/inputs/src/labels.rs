@@ -45,42 +45,25 @@ impl Labels {
         classes: &Columns,
     ) -> Result<Self, Error> {
         let labels: Vec<_> = labels.into_iter().collect();
-        let labels = labels.iter().map(|label| label.as_ref().trim());
-        let number = |label: &str| match label.parse::<f64>() {
-            _ if label.is_empty() => Some(-1),
-            // pandas writes a column of integers with gaps as floats.
-            Ok(value) if value.fract() == 0.0 => Some(value as i128),
-            _ => None,
-        };
-        let mut known = HashMap::new();
-        let mut named = |label| {
-            *known.entry(label).or_insert_with(|| {
-                let by_number = || classes.index(&number(label)?.to_string()).ok();
-                classes
-                    .index(label)
-                    .ok()
-                    .or_else(by_number)
-                    .filter(|_| classes.is_named() && !label.is_empty())
-            })
-        };
-        let by_name: Vec<_> = labels.clone().map(&mut named).collect();
-        let mut unnamed = labels.clone().zip(&by_name).enumerate();
-        let Some((row, (label, _))) =
-            unnamed.find(|(_, (label, class))| class.is_none() && number(label) != Some(-1))
-        else {
-            return Ok(Self(by_name));
-        };
-        // Where some labels are names, reading the others as positions would be a guess.
-        if by_name.iter().any(Option::is_some) {
-            return Err(Error::UnknownLabel { row, label: label.into() });
+        let labels: Vec<&str> = labels.iter().map(|label| label.as_ref().trim()).collect();
+        let unknown = |row: usize| Error::UnknownLabel { row, label: labels[row].into() };
+
+        let mut seen = HashMap::new();
+        let by_name: Vec<Option<usize>> = labels
+            .iter()
+            .map(|&label| *seen.entry(label).or_insert_with(|| class_named(label, classes)))
+            .collect();
+        let is_no_name = |&row: &usize| by_name[row].is_none() && number(labels[row]) != Some(-1);
+        match (0..labels.len()).find(is_no_name) {
+            None => Ok(Self(by_name)),
+            // Where some labels are names, reading the others as positions would be a guess.
+            Some(row) if by_name.iter().any(Option::is_some) => Err(unknown(row)),
+            Some(_) => {
+                let index = |row: usize| number(labels[row]).ok_or_else(|| unknown(row));
+                let indices: Vec<i128> = (0..labels.len()).map(index).collect::<Result<_, _>>()?;
+                Self::from_indices(indices, classes.len())
+            }
         }
-        let index = |(row, label): (usize, &str)| {
-            number(label).ok_or_else(|| Error::UnknownLabel { row, label: label.into() })
-        };
-        Self::from_indices(
-            labels.enumerate().map(index).collect::<Result<Vec<_>, _>>()?,
-            classes.len(),
-        )
     }
 
     /// Each row's class.
@@ -106,6 +89,24 @@ impl Labels {
         let pairs = self.0.iter().zip(inputs.probabilities().predicted());
         Ok(pairs.map(|(class, &predicted)| class.map(|class| class != predicted)).collect())
     }
+}
+
+/// A label as a whole number, with −1 for an empty one.
+fn number(label: &str) -> Option<i128> {
+    match label.parse::<f64>() {
+        _ if label.is_empty() => Some(-1),
+        // pandas writes a column of integers with gaps as floats.
+        Ok(value) if value.fract() == 0.0 => Some(value as i128),
+        _ => None,
+    }
+}
+
+/// The class with this name, where `2.0` also names a class called `2`.
+fn class_named(label: &str, classes: &Columns) -> Option<usize> {
+    if !classes.is_named() || label.is_empty() {
+        return None;
+    }
+    classes.index(label).ok().or_else(|| classes.index(&number(label)?.to_string()).ok())
 }
 
 /// The labelled rows, with an entry for each in every field.

@@ -25,7 +25,7 @@ use crate::{Error, Family, Inputs, Labels, Method, Variant};
 pub struct Evaluation {
     /// The methods to compare. Default [`Method::compared`].
     pub methods: Vec<Method>,
-    /// The number of splits. Default 10.
+    /// The number of splits, from 1 to 10,000. Default 10.
     pub repeats: usize,
     /// The share of inputs whose labels the methods see. Default 0.7.
     pub labelled_share: f64,
@@ -63,6 +63,7 @@ struct Outcome {
     covers: Vec<(String, f64)>,
 }
 
+/// The variant whose trees give the paper's top features.
 const FOR_COVER: Method = Method::VRank(Variant::XgBoost);
 
 impl Evaluation {
@@ -86,12 +87,13 @@ impl Evaluation {
         let mut trials = self.trials(&inputs.families());
         // One run at a time, each on all threads, so that the times mean something.
         let total = splits.len() * trials.len();
-        for done in 0..total {
-            progress.report("evaluating methods", done, total)?;
-            let trial = &mut trials[done / splits.len()];
-            trial.runs.push(
-                splits[done % splits.len()].run(inputs, &trial.method, &trial.families)?.into(),
-            );
+        let mut done = 0;
+        for trial in &mut trials {
+            for split in &splits {
+                progress.report("evaluating methods", done, total)?;
+                trial.runs.push(split.run(inputs, &trial.method, &trial.families)?.into());
+                done += 1;
+            }
         }
         progress.report("evaluating methods", total, total)?;
 

@@ -149,19 +149,15 @@ impl Summary {
         let names = |subject: &SubjectResult| {
             subject.methods.iter().map(|method| method.summary.name.clone()).collect::<Vec<_>>()
         };
-        let first = subjects
-            .first()
-            .map(names)
-            .filter(|first| subjects.iter().all(|subject| names(subject) == *first));
+        let shared = subjects.first().map(names).ok_or(Error::MismatchedResults)?;
+        if subjects.iter().any(|subject| names(subject) != shared) {
+            return Err(Error::MismatchedResults);
+        }
         let apfds = |method: usize| {
             subjects.iter().map(|subject| subject.methods[method].summary.mean_apfd).collect()
         };
-        let by_method = first
-            .ok_or(Error::MismatchedResults)?
-            .into_iter()
-            .enumerate()
-            .map(|(method, name)| (name, apfds(method)));
-        Ok(Self { methods: summarise(&by_method.collect::<Vec<_>>(), 0.0)? })
+        let by_method: Vec<_> = shared.into_iter().zip((0..).map(apfds)).collect();
+        Ok(Self { methods: summarise(&by_method, 0.0)? })
     }
 
     /// Compares the method with this name against each of the others, as in the paper's Table 4.
