@@ -10,7 +10,7 @@ use crate::error::listed;
 use crate::listing::{self, GROUP, LABEL, Listing};
 use crate::sheet::Selection;
 use crate::table::number::is_missing;
-use crate::{Error, Ids, Place, Sheet};
+use crate::{Error, Ids, Place, Sheet, Table};
 
 /// What a classifier's outputs are. This is never guessed from their values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,6 +112,10 @@ impl ClassifierFiles {
     /// Reads the files and joins them: two tables with ids by id, and anything else by row order.
     /// Labels may also name the rows of outputs that have no ids by their numbers from 0.
     ///
+    /// An `embeddings.npy` or `temporal.npy` is joined by id too if the `clips.csv` that
+    /// `faultrank video features` writes is beside it and has every input's id. A column with the
+    /// name of the labels' is never a feature.
+    ///
     /// # Errors
     /// If a file cannot be read, the outputs are not of their kind, the files disagree about which
     /// inputs there are, or a label is no class.
@@ -125,6 +129,10 @@ impl ClassifierFiles {
         } else if columns.is_named() && columns.len() > 1 {
             inputs = inputs.with_class_names(columns.names()).map_err(refused)?;
         }
+        let labels = self.labels.as_ref().map(|path| Listing::read(path, "labels", LABEL));
+        let labels = labels.transpose()?;
+        let label_column = labels.as_ref().and_then(Listing::name);
+        let selection = Selection::AllBut(label_column.as_slice());
         let families: [(_, _, fn(_, _) -> _); 3] = [
             (&self.features, "features", Inputs::with_features),
             (&self.embeddings, "embeddings", Inputs::with_embeddings),
@@ -132,11 +140,12 @@ impl ClassifierFiles {
         ];
         for (path, what, add) in families {
             if let Some(path) = path {
-                inputs = add(inputs, joined(path, what, &mut ids)?).map_err(refused)?;
+                let features = joined(Sheet::open(path, what, selection)?, &mut ids)?;
+                inputs = add(inputs, features).map_err(refused)?;
             }
         }
-        let (labels, mut groups) = match &self.labels {
-            Some(path) => read_labels(path, &mut ids, inputs.classes())?,
+        let (labels, mut groups) = match &labels {
+            Some(listing) => joined_labels(listing, &mut ids, inputs.classes())?,
             None => (Labels::none(ids.rows()), None),
         };
         if let Some(path) = &self.groups {
@@ -200,22 +209,33 @@ fn output_place(cause: &OutputError, ids: &Ids, columns: &Columns) -> Place {
     }
 }
 
-/// A file's features in the order of `inputs`, which take the file's ids if they have none.
-fn joined(path: &Path, what: &str, inputs: &mut Ids) -> Result<Features<'static>, Error> {
-    let (ids, features) = Sheet::read(path, what)?.into_features()?;
-    let rows = inputs.locate_in(&ids)?;
+/// A sheet's features in the order of `inputs`, which take its ids if they have none.
+fn joined(sheet: Sheet, inputs: &mut Ids) -> Result<Features<'static>, Error> {
+    let (ids, features) = sheet.into_features()?;
+    let by_clip = clips_beside(&ids).and_then(|clips| inputs.locate_in(&clips).ok());
+    let rows = by_clip.map_or_else(|| inputs.locate_in(&ids), Ok)?;
     let is_in_order = rows.iter().copied().eq(0..ids.rows());
     inputs.adopt(&ids)?;
     Ok(if is_in_order { features } else { features.select_rows(&rows) })
 }
 
-/// The labels, and each input's group if the file has groups.
-fn read_labels(
-    path: &Path,
+/// The ids of an array's rows, if `faultrank video features` wrote it.
+fn clips_beside(array: &Ids) -> Option<Ids> {
+    if !["embeddings.npy", "temporal.npy"].iter().any(|name| array.path().ends_with(name)) {
+        return None;
+    }
+    let table = Table::read(array.path().with_file_name("clips.csv")).ok()?;
+    let names = table.column("id").ok()?.texts().map(str::to_owned).collect();
+    let is_its_list = table.columns().count() == 1 && table.rows() == array.rows();
+    is_its_list.then(|| Ids::new(table.path(), table.rows(), Some(names), Vec::new()))
+}
+
+/// The labels in the order of `inputs`, and each input's group if the listing has groups.
+fn joined_labels(
+    listing: &Listing,
     inputs: &mut Ids,
     classes: &Columns,
 ) -> Result<(Labels, Option<Vec<String>>), Error> {
-    let listing = Listing::read(path, "labels", LABEL)?;
     let rows = listing.rows_for(inputs)?;
     // A label that matches no input is more likely a slip in its id than a spare.
     let mut is_used = vec![false; listing.values.len()];
@@ -231,7 +251,7 @@ fn read_labels(
     let labels = Labels::from_names(texts, classes).map_err(|cause| {
         match wanted_label(&cause, classes) {
             Some((input, expected)) => listing.unexpected(rows[input].unwrap_or(0), expected),
-            None => Place::file(path).content(cause),
+            None => Place::file(listing.ids.path()).content(cause),
         }
     })?;
     let in_order = |names: &Vec<String>| {

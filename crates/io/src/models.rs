@@ -99,7 +99,8 @@ fn beside(features: &Path, source: &Path, what: &str, names: &[&str]) -> Result<
             table.find(names)?.map_or_else(|| table.column(names[0]), Ok)?,
         ));
     }
-    if !source.exists()
+    // `target` and `build` are common names for both a column and a folder.
+    if (!source.exists() || source.is_dir())
         && let Some(name) = source.to_str().filter(|&name| name != "-")
         && let Ok(table) = Table::read(features)
     {

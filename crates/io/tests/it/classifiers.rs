@@ -1,4 +1,4 @@
-use faultrank_core::Silent;
+use faultrank_core::{Features, Silent};
 use faultrank_inputs::{Method, Prioritiser};
 use faultrank_io::{ClassifierData, ClassifierFiles, Error, OutputKind, TrainingData};
 
@@ -80,11 +80,8 @@ fn features_are_joined_by_id_and_lend_their_ids() {
         let (outputs, features) = (file(outputs), file(features));
         let mut files = ClassifierFiles::new(outputs.path(), OutputKind::Probabilities);
         files.features = Some(features.path().into());
-        let data = files.read().unwrap();
-        let labels = faultrank_inputs::Labels::from_indices([0, 0, 0], 2).unwrap();
-        let fitted = Prioritiser::fit(&data.inputs, &labels, &Method::VRANK, 0, &Silent).unwrap();
-        let seen = fitted.features(&data.inputs, &[0, 1, 2]).unwrap();
-        (data.ids.get(0).into_owned(), seen.column(seen.columns().index("own.x").unwrap()))
+        let (ids, seen) = (files.read().unwrap().ids, seen_by_a_ranker(&files));
+        (ids.get(0).into_owned(), seen.column(seen.columns().index("own.x").unwrap()))
     };
     assert_eq!(read(NAMED, "id,x\nz,0\nc,3\nb,2\na,1\n"), ("a".into(), vec![1.0, 2.0, 3.0]));
     assert_eq!(read(BARE, "id,x\nc,3\nb,2\na,1\n"), ("c".into(), vec![3.0, 2.0, 1.0]));
@@ -123,5 +120,49 @@ fn the_target_never_becomes_a_feature() {
         let data = TrainingData::read(features.path(), targets, Some("build".as_ref())).unwrap();
         assert!(data.features.columns().names().eq(["age"]));
         assert_eq!((data.targets, data.groups.unwrap().count()), (vec![1.0, 0.0], 1));
+    }
+}
+
+#[test]
+fn a_folder_does_not_hide_a_column_of_its_name() {
+    assert!(std::path::Path::new("tests").is_dir());
+    let features = file("age,tests\n3,1\n4,0\n");
+    let data = TrainingData::read(features.path(), "tests".as_ref(), None).unwrap();
+    assert_eq!(data.targets, [1.0, 0.0]);
+}
+
+/// What a ranker sees of three inputs, of which the second is misclassified.
+fn seen_by_a_ranker(files: &ClassifierFiles) -> Features<'static> {
+    let inputs = files.read().unwrap().inputs;
+    let labels = faultrank_inputs::Labels::from_indices([0, 0, 0], 2).unwrap();
+    let fitted = Prioritiser::fit(&inputs, &labels, &Method::VRANK, 0, &Silent).unwrap();
+    fitted.features(&inputs, &[0, 1, 2]).unwrap()
+}
+
+#[test]
+fn the_label_never_becomes_a_feature() {
+    let (outputs, both) = (file(NAMED), file("id,label,blur\na,0,5\nb,0,6\nc,,7\n"));
+    let mut files = ClassifierFiles::new(outputs.path(), OutputKind::Probabilities);
+    (files.labels, files.features) = (Some(both.path().into()), Some(both.path().into()));
+    let seen = seen_by_a_ranker(&files);
+    assert!(seen.columns().names().filter(|name| name.starts_with("own.")).eq(["own.blur"]));
+}
+
+#[test]
+fn arrays_of_clips_are_joined_through_their_list() {
+    let (outputs, folder) = (file(NAMED), tempfile::tempdir().unwrap());
+    let array = folder.path().join("temporal.npy");
+    let values = Features::unnamed(ndarray::array![[1.0], [2.0], [3.0]]).unwrap();
+    faultrank_io::write_npy(&array, values.values()).unwrap();
+    let mut files = ClassifierFiles::new(outputs.path(), OutputKind::Probabilities);
+    files.temporal = Some(array);
+    let read = |list: &str| {
+        std::fs::write(folder.path().join("clips.csv"), list).unwrap();
+        let seen = seen_by_a_ranker(&files);
+        seen.column(seen.columns().index("temporal.0").unwrap())
+    };
+    assert_eq!(read("id\nc\na\nb\n"), [2.0, 3.0, 1.0]);
+    for unrelated in ["id\nx\ny\nz\n", "id,label\nc,0\na,0\nb,0\n"] {
+        assert_eq!(read(unrelated), [1.0, 2.0, 3.0]);
     }
 }
