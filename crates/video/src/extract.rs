@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use faultrank_core::{Error as CoreError, Features, Progress};
+use faultrank_inputs::Inputs;
 use ndarray::Array2;
 use rayon::prelude::*;
 
@@ -44,6 +45,20 @@ pub struct Extraction {
     pub damaged: Vec<BadClip>,
     /// How many rows came from the cache.
     pub cached: usize,
+}
+
+impl Extraction {
+    /// Adds the temporal features, and any embeddings, to inputs that have a row for each clip.
+    ///
+    /// # Errors
+    /// If the number of rows differs.
+    pub fn add_to(self, inputs: Inputs<'static>) -> Result<Inputs<'static>, Error> {
+        let inputs = inputs.with_temporal(self.temporal)?;
+        if self.embeddings.columns().is_empty() {
+            return Ok(inputs);
+        }
+        Ok(inputs.with_embeddings(self.embeddings)?)
+    }
 }
 
 impl<'a> Extractor<'a> {
@@ -99,7 +114,8 @@ impl<'a> Extractor<'a> {
 
         let (mut damaged, mut refused) = (Vec::new(), Vec::new());
         for (&row, Visit { value, fault }) in missing.iter().zip(visits) {
-            if value.is_some() { &mut damaged } else { &mut refused }.extend(fault);
+            let faults = if value.is_some() { &mut damaged } else { &mut refused };
+            faults.extend(fault);
             rows[row] = value;
         }
         let usable = clips.ids().zip(rows).filter_map(|(id, row)| Some((id, row?)));

@@ -153,10 +153,7 @@ impl Subject<'_> {
         outputs: Probabilities<'static>,
         features: Extraction,
     ) -> Result<Inputs<'static>, Error> {
-        let mut inputs = Inputs::new(outputs).with_temporal(features.temporal)?;
-        if !features.embeddings.columns().is_empty() {
-            inputs = inputs.with_embeddings(features.embeddings)?;
-        }
+        let inputs = features.add_to(Inputs::new(outputs))?;
         Ok(match self.groups {
             Some(groups) => inputs.with_groups(groups)?,
             None => inputs,

@@ -122,11 +122,7 @@ impl Source {
                 folder.display()
             );
         };
-        let clips = self.clip_options.features(context, folder, ids)?;
-        data.inputs = data.inputs.with_temporal(clips.temporal)?;
-        if !clips.embeddings.columns().is_empty() {
-            data.inputs = data.inputs.with_embeddings(clips.embeddings)?;
-        }
+        data.inputs = self.clip_options.features(context, folder, ids)?.add_to(data.inputs)?;
         Ok(data)
     }
 

@@ -57,7 +57,7 @@ pub enum Backbone {
     /// The paper's network, `timm/resnet50.tv_in1k` on Hugging Face: 2,048 values.
     #[default]
     ResNet50,
-    /// `timm/resnet18.a1_in1k` on Hugging Face: 512 values, about twice as fast.
+    /// `timm/resnet18.a1_in1k` on Hugging Face: 512 values, and faster.
     ResNet18,
     /// An `.onnx` model, or the `.safetensors` weights of a ResNet as timm and torchvision name them.
     ///

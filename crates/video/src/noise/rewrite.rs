@@ -67,7 +67,8 @@ impl Noise {
         let mut done = Rewritten::default();
         for Visit { value, fault } in visits.collect::<Result<Vec<_>, Error>>()? {
             done.written += usize::from(value.is_some());
-            if value.is_some() { &mut done.damaged } else { &mut done.refused }.extend(fault);
+            let faults = if value.is_some() { &mut done.damaged } else { &mut done.refused };
+            faults.extend(fault);
         }
         Ok(done)
     }
