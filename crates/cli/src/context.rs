@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::Result;
-use faultrank::io::Records;
+use faultrank::io::{Records, write_whole};
 
 use crate::progress::Bar;
 use crate::terminal;
@@ -56,14 +56,12 @@ impl Context {
 
     /// Saves a command's result in `out`, or prints it if there is no such file to write.
     pub(crate) fn print_or_save(&self, records: &Records<'_>, out: Option<&Path>) -> Result<()> {
-        match (out, self.format) {
-            (None, _) => self.print(records)?,
-            (Some(path), Some(Format::Json)) => {
-                faultrank::io::write_whole(path, |out| records.write_json(out))?;
-            }
-            (Some(path), _) => records.save(path)?,
-        }
-        Ok(())
+        let Some(path) = out else { return self.print(records) };
+        Ok(match self.format {
+            Some(Format::Json) => write_whole(path, |out| records.write_json(out)),
+            Some(Format::Csv) => write_whole(path, |out| records.write_csv(out)),
+            Some(Format::Table) | None => records.save(path),
+        }?)
     }
 
     /// Prints lines for a person to read, with control characters made harmless.

@@ -1,12 +1,13 @@
 //! `faultrank model explain`.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use faultrank::explain::{Explainer, Explanation, Importances, Order, tree_shap};
 use faultrank::io::{self, Records, Sheet, Value};
 use faultrank::rankers::Model;
-use faultrank::{Features, Ranking, report};
+use faultrank::{Columns, Features, Ranking, report};
 
 use super::Applied;
 use crate::Context;
@@ -60,8 +61,7 @@ impl Explain {
         if context.format() == Format::Table && self.applied.out.is_none() {
             return self.describe(&ids, &explanations, context);
         }
-        let header = ["id".into(), "baseline".into()].into_iter().chain(model.columns().names());
-        let mut records = Records::new(header);
+        let mut records = Records::new(header(model.columns()));
         for (id, explanation) in ids.into_iter().zip(&explanations) {
             let amounts = explanation.amounts().iter().map(|&amount| Value::from(amount));
             records.push([id.into(), explanation.baseline().into()].into_iter().chain(amounts));
@@ -121,4 +121,19 @@ impl Explain {
         }
         Ok(())
     }
+}
+
+/// `id`, `baseline` and the features. One with either name gets a prefix, as JSON keys must differ.
+fn header(features: &Columns) -> Vec<String> {
+    const OWN: [&str; 2] = ["id", "baseline"];
+    let distinct = |name: Cow<'_, str>| {
+        let mut name = name.into_owned();
+        if OWN.contains(&name.as_str()) {
+            while features.index(&name).is_ok() {
+                name.insert_str(0, "feature.");
+            }
+        }
+        name
+    };
+    OWN.map(String::from).into_iter().chain(features.names().map(distinct)).collect()
 }

@@ -56,3 +56,17 @@ fn a_full_disk_is_an_error() {
 fn completions_know_the_commands() {
     assert!(Folder::with(&[]).run("completions bash").out.contains("--background"));
 }
+
+#[test]
+fn a_format_that_is_asked_for_outranks_the_files_name() {
+    let folder = Folder::with(&[("m", STUMP), ("x", "age,run_time\n1,0\n")]);
+    folder.run("model score m x --format csv --out o.json");
+    assert_eq!(folder.read("o.json").unwrap(), "id,score\n0,-1.0\n");
+}
+
+#[test]
+fn a_feature_called_baseline_keeps_a_column_of_its_own() {
+    let model = STUMP.replace("run_time", "baseline");
+    let folder = Folder::with(&[("m", &model), ("x", "age,baseline\n1,0\n")]);
+    assert_eq!(folder.run("model explain m x").header(), "id,baseline,age,feature.baseline");
+}
