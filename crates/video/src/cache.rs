@@ -4,13 +4,12 @@
 //! `f32`, and a BLAKE3 hash of all that.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use blake3::{Hasher, OUT_LEN};
 
 use crate::ffmpeg::file_size;
+use crate::write::write_whole;
 use crate::{ClipFeatures, Error, Sampling};
 
 /// The last character is the format's version. It also rises if features are computed differently.
@@ -60,12 +59,6 @@ impl<'a> Cache<'a> {
         bytes.extend(features.temporal.iter().flat_map(|value| value.to_le_bytes()));
         bytes.extend(features.embedding.iter().flat_map(|value| value.to_le_bytes()));
         bytes.extend(*blake3::hash(&bytes).as_bytes());
-        let write = || -> io::Result<()> {
-            fs::create_dir_all(entry.parent().unwrap_or(self.folder))?;
-            let mut file = AtomicWriteFile::open(entry)?;
-            file.write_all(&bytes)?;
-            file.commit()
-        };
-        write().map_err(Error::at(entry))
+        write_whole(entry, |file| file.write_all(&bytes).map_err(Error::at(entry)))
     }
 }

@@ -28,6 +28,7 @@ mod noise;
 mod pipeline;
 mod subject;
 mod temporal;
+mod write;
 
 pub use clips::{Clips, Shard};
 pub use embed::{Backbone, Embedder, Engine, Network};

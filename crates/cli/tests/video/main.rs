@@ -86,17 +86,49 @@ fn a_missing_ffmpeg_gets_advice() {
     }
 }
 
-#[test]
-fn unreachable_weights_get_advice() {
-    let (folder, hub) = (folder_of(&[]), TcpListener::bind("127.0.0.1:0").unwrap());
-    add_broken_clip(&folder);
-    let endpoint = format!("http://{}", hub.local_addr().unwrap());
+/// The address of a server that replies to each request, given its first line.
+fn hub(mut reply: impl FnMut(&str) -> String + Send + 'static) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let endpoint = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
-        for mut call in hub.incoming().map(Result::unwrap) {
-            BufReader::new(&call).lines().map(Result::unwrap).find(String::is_empty);
-            call.write_all(b"HTTP/1.1 503 Unavailable\r\ncontent-length: 0\r\n\r\n").unwrap();
+        for mut call in listener.incoming().map(Result::unwrap) {
+            let lines = BufReader::new(&call).lines().map(Result::unwrap);
+            let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+            call.write_all(reply(&request[0]).as_bytes()).unwrap();
         }
     });
+    endpoint
+}
+
+#[test]
+fn only_a_whole_download_enters_the_standard_cache() {
+    const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
+    let folder = folder_of(&[]);
+    add_broken_clip(&folder);
+    let mut bodies = ["wei", "weights"].into_iter();
+    let endpoint = hub(move |request| match request {
+        _ if request.starts_with("HEAD") => {
+            format!("HTTP/1.1 302 Found\r\nlocation: /x\r\nx-repo-commit: {COMMIT}\r\n\r\n")
+        }
+        _ => format!("HTTP/1.1 200 OK\r\ncontent-length: 7\r\n\r\n{}", bodies.next().unwrap()),
+    });
+    let cached = folder.path().join("hub/models--timm--resnet50.tv_in1k");
+    let read = |path: &str| std::fs::read_to_string(cached.join(path)).ok();
+    for is_whole in [false, true] {
+        let mut command = video(&folder, "features clips --out out");
+        command.env_clear().env("HF_HOME", folder.path()).env("HF_ENDPOINT", &endpoint);
+        command.assert().failure();
+        let weights = read(&format!("snapshots/{COMMIT}/model.safetensors"));
+        assert_eq!(weights.as_deref(), is_whole.then_some("weights"));
+        assert_eq!(read("refs/main").as_deref(), is_whole.then_some(COMMIT));
+    }
+}
+
+#[test]
+fn unreachable_weights_get_advice() {
+    let folder = folder_of(&[]);
+    add_broken_clip(&folder);
+    let endpoint = hub(|_| "HTTP/1.1 503 Unavailable\r\ncontent-length: 0\r\n\r\n".into());
     for (offline, reason) in [("0", "status code 503"), ("1", "HF_HUB_OFFLINE")] {
         let mut command = video(&folder, "features clips --out out");
         command.env_clear().env("HF_HOME", folder.path()).env("HF_ENDPOINT", &endpoint);
