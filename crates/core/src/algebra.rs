@@ -5,7 +5,7 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 
 /// Solves `matrix · x = right` for a symmetric positive definite matrix, reading only its lower
 /// triangle. A direction in which the matrix is singular gets 0.
-pub(super) fn solve(mut matrix: Array2<f64>, right: ArrayView2<'_, f64>) -> Array2<f64> {
+pub fn solve(mut matrix: Array2<f64>, right: ArrayView2<'_, f64>) -> Array2<f64> {
     cholesky(matrix.view_mut());
     let mut x = right.to_owned();
     substitute(matrix.view(), x.view_mut());
@@ -52,7 +52,7 @@ fn substitute(lower: ArrayView2<'_, f64>, mut x: ArrayViewMut2<'_, f64>) {
 }
 
 /// Adds `factor` · rowsᵀ · rows to the lower triangle of `sum`. The upper one is not kept up.
-pub(super) fn add_gram(factor: f64, rows: ArrayView2<'_, f64>, mut sum: ArrayViewMut2<'_, f64>) {
+pub fn add_gram(factor: f64, rows: ArrayView2<'_, f64>, mut sum: ArrayViewMut2<'_, f64>) {
     const DIRECT: usize = 192;
     if rows.ncols() <= DIRECT {
         return general_mat_mul(factor, &rows.t(), &rows, 1.0, &mut sum);
@@ -75,7 +75,7 @@ mod tests {
 
     #[test]
     fn the_solution_times_the_matrix_is_the_right_side() {
-        let mut rng = faultrank_core::seeded(1, 0);
+        let mut rng = crate::seeded(1, 0);
         let mut random =
             |shape| Array2::from_shape_simple_fn(shape, || rng.random_range(-1.0..1.0));
         for size in [0, 1, 2, 17, 401] {

@@ -21,6 +21,8 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+#[doc(hidden)]
+pub mod algebra;
 mod columns;
 mod error;
 mod examples;
@@ -29,6 +31,8 @@ mod groups;
 mod matrix;
 #[doc(hidden)]
 pub mod numeric;
+#[doc(hidden)]
+pub mod pages;
 mod progress;
 mod random;
 mod ranking;

@@ -4,10 +4,9 @@
 //! alternative's traits). Unlike the logistic ranker, it takes more than two alternatives and
 //! shrinks each weight by its own amount towards its own prior.
 
+use faultrank_core::algebra::solve;
 use ndarray::{Array1, Array2, Array3, ArrayView2, Axis};
 use rayon::prelude::*;
-
-use super::algebra::solve;
 
 /// What is believed of a weight before seeing data.
 #[derive(Clone, Copy, Debug)]

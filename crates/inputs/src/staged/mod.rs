@@ -7,7 +7,6 @@
 //!    then each predicted class's risk.
 //! 3. Shallow [`trees`] are boosted from that score.
 
-mod algebra;
 mod blend;
 mod choice;
 mod evidence;

@@ -2,11 +2,11 @@
 //!
 //! It is kernel ridge regression on one-hot classes, through the landmarks (Nyström's method).
 
+use faultrank_core::algebra::{add_gram, solve};
 use ndarray::{Array2, ArrayView2, Axis, concatenate};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::algebra::{add_gram, solve};
 use super::folds::{Fold, Folds, pick};
 use super::landmarks::{Landmarks, NEIGHBOURHOOD};
 use crate::labels::Known;

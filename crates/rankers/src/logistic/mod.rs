@@ -1,13 +1,17 @@
 //! Logistic regression, on linfa-logistic.
 
+mod design;
+mod start;
+
 use faultrank_core::{Error, Examples, Learner, Progress, Ranker};
 use linfa::Dataset;
 use linfa::traits::Fit;
 use linfa_logistic::LogisticRegression;
-use ndarray::{Array1, Array2, ShapeBuilder};
+use ndarray::{Array1, Array2};
 
+use self::design::{Regressor, standardise};
+use self::start::Problem;
 use crate::{Link, Model, Term};
-use faultrank_core::numeric::mean_and_spread;
 
 /// L2-regularised logistic regression on standardised columns. Scores are log-odds.
 ///
@@ -29,15 +33,6 @@ impl Default for Logistic {
     }
 }
 
-/// An input of the regression, standardised.
-struct Regressor {
-    column: usize,
-    /// Whether it stands for the column's being missing and not for its value.
-    is_indicator: bool,
-    mean: f64,
-    spread: f64,
-}
-
 impl Logistic {
     /// Fits the regression.
     ///
@@ -52,24 +47,14 @@ impl Logistic {
             return Err(Error::Unsupported { learner: "the logistic ranker", reason });
         }
         progress.report("fitting weights", 0, 1)?;
-        let (regressors, design) = standardise(examples)?;
-        let labels: Array1<bool> = examples.targets().iter().map(|&target| target == 1.0).collect();
-        // scikit-learn's tolerance is for the mean loss, and linfa's for the sum.
-        let tolerance = 1e-4 * labels.len() as f64;
-        let settings = LogisticRegression::new()
-            .alpha(self.l2)
-            .max_iterations(self.max_iterations)
-            .gradient_tolerance(tolerance);
-        let fitted = settings.fit(&Dataset::new(design, labels)).map_err(Error::custom)?;
+        let (regressors, design) = standardise(examples.features());
+        let (coefficients, mut base) = self.solve(design, examples.targets())?;
         progress.report("fitting weights", 1, 1)?;
 
-        // linfa calls whichever class is commoner the positive one.
-        let sign = if fitted.labels().pos.class { 1.0 } else { -1.0 };
-        let mut base = sign * fitted.intercept();
         let mut terms: Vec<Term> = Vec::new();
-        for (regressor, coefficient) in regressors.iter().zip(fitted.params()) {
+        for (regressor, coefficient) in regressors.iter().zip(coefficients) {
             let Regressor { column, is_indicator, mean, spread } = *regressor;
-            let weight = sign * coefficient / spread;
+            let weight = coefficient / spread;
             let mut term = terms.pop_if(|term| term.column == column).unwrap_or(Term {
                 column,
                 centre: 0.0,
@@ -92,6 +77,26 @@ impl Logistic {
             Vec::new(),
         )?)
     }
+
+    /// A coefficient for each column, and the intercept.
+    fn solve(&self, design: Array2<f64>, targets: &[f64]) -> Result<(Array1<f64>, f64), Error> {
+        // linfa takes the commoner class for the positive one, and the first row's on a tie.
+        let mean = targets.iter().sum::<f64>() / targets.len() as f64;
+        let positive = if mean == 0.5 { targets[0] } else { mean.round() };
+        let is_positive: Vec<bool> = targets.iter().map(|&target| target == positive).collect();
+        // scikit-learn's tolerance is for the mean loss, and linfa's for the sum.
+        let tolerance = 1e-4 * targets.len() as f64;
+        let problem = Problem { design: design.view(), is_positive: &is_positive, l2: self.l2 };
+        let settings = LogisticRegression::new()
+            .alpha(self.l2)
+            .max_iterations(self.max_iterations)
+            .gradient_tolerance(tolerance)
+            .initial_params(problem.start(tolerance));
+        let dataset = Dataset::new(design, Array1::from(is_positive));
+        let fitted = settings.fit(&dataset).map_err(Error::custom)?;
+        let sign = if fitted.labels().pos.class == (positive == 1.0) { 1.0 } else { -1.0 };
+        Ok((sign * fitted.params(), sign * fitted.intercept()))
+    }
 }
 
 impl Learner for Logistic {
@@ -102,22 +107,4 @@ impl Learner for Logistic {
     ) -> Result<Box<dyn Ranker>, Error> {
         Ok(Box::new(self.train(examples, progress)?))
     }
-}
-
-/// The regressors that vary, and their standardised values.
-fn standardise(examples: &Examples<'_>) -> Result<(Vec<Regressor>, Array2<f64>), Error> {
-    let features = examples.features();
-    let (mut regressors, mut design) = (Vec::new(), Vec::new());
-    for column in 0..features.columns().len() {
-        let values = features.column(column);
-        let is_missing = values.iter().map(|value| f64::from(value.is_nan())).collect();
-        for (is_indicator, values) in [(false, values), (true, is_missing)] {
-            let Some((mean, spread)) = mean_and_spread(&values) else { continue };
-            design
-                .extend(values.iter().map(|x| if x.is_nan() { 0.0 } else { (x - mean) / spread }));
-            regressors.push(Regressor { column, is_indicator, mean, spread });
-        }
-    }
-    let shape = (features.rows(), regressors.len()).f();
-    Ok((regressors, Array2::from_shape_vec(shape, design).map_err(Error::custom)?))
 }
