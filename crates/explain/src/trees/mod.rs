@@ -130,10 +130,10 @@ struct Edge<'t> {
 impl Edge<'_> {
     /// Whether each value takes this edge.
     #[inline(always)]
-    fn takes(&self, values: &Lanes) -> [bool; LANES] {
+    fn takes<const N: usize>(&self, values: &[f64; N]) -> [bool; N] {
         #[inline(always)]
-        fn route(split: &Split, is_left: bool, values: &Lanes) -> [bool; LANES] {
-            let mut taken = [false; LANES];
+        fn route<const N: usize>(split: &Split, is_left: bool, values: &[f64; N]) -> [bool; N] {
+            let mut taken = [false; N];
             for (taken, &value) in taken.iter_mut().zip(values) {
                 *taken = split.goes_left(value) == is_left;
             }

@@ -17,7 +17,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::quadrature::gauss_legendre;
 use super::vector::Vector;
-use super::{ByColumn, Edge, LANES, Lanes, height, linear_part, tour};
+use super::{ByColumn, Edge, LANES, height, linear_part, tour};
 use crate::explainer::Shares;
 
 pub(crate) struct PathDependent<'m> {
@@ -55,8 +55,14 @@ impl<'m> PathDependent<'m> {
     }
 
     pub(crate) fn explain(&self, rows: &ByColumn) -> Vec<Shares> {
+        const FEW: usize = 4;
+        if rows.rows <= FEW { self.in_lanes::<FEW>(rows) } else { self.in_lanes::<LANES>(rows) }
+    }
+
+    /// Explains `N` rows at a time, where `N` divides [`LANES`].
+    fn in_lanes<const N: usize>(&self, rows: &ByColumn) -> Vec<Shares> {
         let mut amounts = linear_part(self.model, rows, None);
-        let (mut factors, mut stack) = (Vec::new(), Stack::default());
+        let (mut factors, mut stack) = (Vec::new(), Stack::<N>::default());
         let level = Level::new();
         for (edges, points) in self.tours.iter().filter(|(edges, _)| !edges.is_empty()) {
             fill_factors(edges, &self.rules[*points], &mut factors);
@@ -125,19 +131,19 @@ fn fill_factors(edges: &[Edge<'_>], rule: &[(f64, f64)], factors: &mut Vec<Facto
 
 /// The state at each depth of the current path, for one block of rows.
 #[derive(Default)]
-struct Stack {
+struct Stack<const N: usize> {
     points: usize,
     /// The edge that leads to each depth.
     path: Vec<usize>,
     /// oⱼ for that edge's column.
-    meets: Vec<Vector>,
+    meets: Vec<Vector<N>>,
     /// ∏ fⱼ at each point.
-    products: Vec<Vector>,
+    products: Vec<Vector<N>>,
     /// Σ v ∏ fⱼ over the leaves seen so far below, at each point.
-    sums: Vec<Vector>,
+    sums: Vec<Vector<N>>,
 }
 
-impl Stack {
+impl<const N: usize> Stack<N> {
     fn prepare(&mut self, height: usize, points: usize) {
         self.points = points;
         self.path.resize(height + 1, 0);
@@ -156,10 +162,10 @@ impl Stack {
         amounts: &mut ByColumn,
     ) {
         let points = self.points;
-        for block in 0..rows.block_count() {
+        for block in 0..rows.rows.div_ceil(N) {
             for (at, edge) in edges.iter().enumerate() {
                 self.path[edge.depth] = at;
-                let values = &rows.blocks(edge.split.column)[block];
+                let values = &rows.blocks(edge.split.column).as_flattened().as_chunks().0[block];
                 self.descend(edge, &factors[at * points..][..points], values);
                 if edge.leaf.is_none() {
                     continue;
@@ -168,7 +174,8 @@ impl Stack {
                 for depth in (edges.get(at + 1).map_or(1, |next| next.depth)..=edge.depth).rev() {
                     let (at, edge) = (self.path[depth], &edges[self.path[depth]]);
                     let credit = self.climb(edge, &factors[at * points..][..points]);
-                    let amounts = &mut amounts.blocks_mut(edge.split.column)[block];
+                    let column = amounts.blocks_mut(edge.split.column).as_flattened_mut();
+                    let amounts = &mut column.as_chunks_mut().0[block];
                     *amounts = (Vector(*amounts) + credit).0;
                 }
             }
@@ -176,7 +183,7 @@ impl Stack {
     }
 
     #[inline(always)]
-    fn descend(&mut self, edge: &Edge<'_>, factors: &[Factor], values: &Lanes) {
+    fn descend(&mut self, edge: &Edge<'_>, factors: &[Factor], values: &[f64; N]) {
         let (before, taken) = (self.meets[edge.earlier], edge.takes(values));
         let after = Vector::new(|lane| if taken[lane] { before.0[lane] } else { 0.0 });
         self.meets[edge.depth] = after;
@@ -194,7 +201,7 @@ impl Stack {
 
     /// Passes the sum of the leaves below an edge up, and returns its column's credit for them.
     #[inline(always)]
-    fn climb(&mut self, edge: &Edge<'_>, factors: &[Factor]) -> Vector {
+    fn climb(&mut self, edge: &Edge<'_>, factors: &[Factor]) -> Vector<N> {
         let (mut if_before, mut if_after) = (Vector::ZERO, Vector::ZERO);
         let (above, own) = self.sums[(edge.depth - 1) * self.points..].split_at_mut(self.points);
         for ((above, &sum), factor) in above.iter_mut().zip(&*own).zip(factors) {

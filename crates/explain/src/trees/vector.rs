@@ -1,16 +1,14 @@
 use std::ops::{Add, Mul};
 
-use super::{LANES, Lanes};
-
-/// [`Lanes`] with arithmetic. All of it is inlined, so that it compiles to the SIMD instructions that
-/// its caller was dispatched to.
+/// A number for each of `N` rows, with arithmetic. All of it is inlined, so that it compiles to the
+/// SIMD instructions that its caller was dispatched to.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub(super) struct Vector(pub(super) Lanes);
+pub(super) struct Vector<const N: usize>(pub(super) [f64; N]);
 
-impl Vector {
-    pub(super) const ZERO: Self = Self([0.0; LANES]);
-    pub(super) const ONE: Self = Self([1.0; LANES]);
+impl<const N: usize> Vector<N> {
+    pub(super) const ZERO: Self = Self([0.0; N]);
+    pub(super) const ONE: Self = Self([1.0; N]);
 
     #[inline(always)]
     pub(super) fn new(value: impl Fn(usize) -> f64) -> Self {
@@ -24,7 +22,7 @@ impl Vector {
 
 macro_rules! operator {
     ($name:ident, $method:ident) => {
-        impl $name for Vector {
+        impl<const N: usize> $name for Vector<N> {
             type Output = Self;
 
             #[inline(always)]
@@ -33,7 +31,7 @@ macro_rules! operator {
             }
         }
 
-        impl $name<f64> for Vector {
+        impl<const N: usize> $name<f64> for Vector<N> {
             type Output = Self;
 
             #[inline(always)]

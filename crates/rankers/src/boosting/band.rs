@@ -1,5 +1,6 @@
 //! Binned columns laid out row by row, for building histograms.
 
+use faultrank_core::pages;
 use rayon::prelude::*;
 
 use super::histogram::{Histogram, LANES};
@@ -81,7 +82,7 @@ fn blocks(mut columns: Vec<&BinnedColumn>) -> Vec<Block<'_>> {
 impl Storage {
     fn dense(blocks: &[Block<'_>], rows: usize) -> Self {
         const TILE: usize = 512;
-        let mut bins = vec![[0; LANES]; rows * blocks.len() + BLOCKS_PER_LINE];
+        let mut bins = pages::zeroed([0; LANES], rows * blocks.len() + BLOCKS_PER_LINE);
         let padding = bins.as_ptr().addr().wrapping_neg() / LANES % BLOCKS_PER_LINE;
         let tiles = bins[padding..].par_chunks_mut(TILE * blocks.len()).with_min_len(64);
         tiles.enumerate().for_each(|(tile, bins)| {

@@ -11,7 +11,7 @@ mod value;
 mod walker;
 
 use fearless_simd::{Level, dispatch};
-use ndarray::{ArrayView2, s};
+use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
 use self::codes::{Coder, Codes};
@@ -47,23 +47,46 @@ impl Scorer {
         let level = Level::new();
         let used: Vec<usize> = self.coder.columns.iter().map(|&column| places[column]).collect();
         let mut scores = vec![model.base(); values.nrows()];
-        let tiles = scores.par_chunks_mut(TILE).enumerate();
-        tiles.for_each_init(
-            || (vec![[T::from(0.0); STRIP]; used.len()], vec![Codes::ZERO; self.coder.len()]),
-            |(read, codes), (tile, scores)| {
-                let rows = values.slice(s![tile * TILE..tile * TILE + scores.len(), ..]);
-                for term in model.terms() {
-                    let column = rows.column(places[term.column]);
-                    ndarray::Zip::from(&mut *scores)
-                        .and(column)
-                        .for_each(|score, &value| *score += term.contribution(value.into()));
-                }
+        let (tiles, trees) = self.batch(values.nrows());
+        let batches = values.axis_chunks_iter(Axis(0), tiles * TILE).into_par_iter();
+        batches.zip(scores.par_chunks_mut(tiles * TILE)).for_each_init(
+            || {
+                let codes = vec![vec![Codes::ZERO; self.coder.len()]; tiles];
+                (vec![[T::from(0.0); STRIP]; used.len()], codes)
+            },
+            |(read, codes), (rows, scores)| {
+                add_terms(model, rows, places, scores);
                 dispatch!(level, simd => {
-                    self.coder.encode(simd, rows, &used, read, codes);
-                    trees::add_all(simd, &self.trees, codes, scores);
+                    for (rows, codes) in rows.axis_chunks_iter(Axis(0), TILE).zip(&mut *codes) {
+                        self.coder.encode(simd, rows, &used, read, codes);
+                    }
+                    for trees in self.trees.chunks(trees) {
+                        for (scores, codes) in scores.chunks_mut(TILE).zip(&*codes) {
+                            trees::add_all(simd, trees, codes, scores);
+                        }
+                    }
                 });
             },
         );
         scores
+    }
+
+    /// How many tiles to take through how many trees at a time. Small trees all stay in the cache,
+    /// but a large one has to be fetched, so it should then serve as many tiles as fit beside it.
+    fn batch(&self, rows: usize) -> (usize, usize) {
+        const BYTES_FOR_TILES: usize = 1 << 18;
+        if self.trees.iter().all(|tree| matches!(tree, CodedTree::Small(_))) {
+            return (1, usize::MAX);
+        }
+        let per_thread = rows.div_ceil(TILE * 2 * rayon::current_num_threads());
+        ((BYTES_FOR_TILES / TILE / self.coder.len()).min(per_thread).max(1), 1)
+    }
+}
+
+fn add_terms<T: Value>(model: &Model, rows: ArrayView2<'_, T>, places: &[usize], to: &mut [f64]) {
+    for term in model.terms() {
+        ndarray::Zip::from(&mut *to)
+            .and(rows.column(places[term.column]))
+            .for_each(|score, &value| *score += term.contribution(value.into()));
     }
 }

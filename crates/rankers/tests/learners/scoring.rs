@@ -57,7 +57,8 @@ fn every_way_of_scoring_gives_the_bits_of_a_plain_walk() {
         let model =
             Model::new(Columns::unnamed(COLUMNS), Link::None, 0.25, vec![term], trees).unwrap();
 
-        let shape = (*[0, 1, 13, 64, 256, 700].choose(rng).unwrap(), COLUMNS).set_f(rng.random());
+        let shape =
+            (*[0, 1, 13, 64, 256, 700, 2500].choose(rng).unwrap(), COLUMNS).set_f(rng.random());
         let wide = Array2::from_shape_simple_fn(shape, || {
             if rng.random_bool(0.1) { f64::NAN } else { awkward(rng) }
         });
