@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use faultrank_core::{Matrix, MatrixView};
+use faultrank_core::{Matrix, MatrixView, pages};
 use ndarray::{Array2, ArrayView2, ShapeBuilder};
 use npyz::{DType, Endianness, NpyFile, NpyHeader, Order, TypeChar, WriterBuilder};
 use rayon::prelude::*;
@@ -250,15 +250,16 @@ impl<R: Read> Body<'_, R> {
             while values.len() < self.count {
                 let (start, more) = (values.len(), CHUNK.min(self.count - values.len()));
                 values.try_reserve(more)?;
+                pages::prefer_huge(values.as_ptr(), values.capacity());
                 values.resize(start + more, T::default());
                 fill(&mut self.stream, &mut values[start..])?;
             }
             return Ok(values);
         };
-        // `vec!` gets zeroed pages for free, but would abort if there were too few.
+        // Zeroed pages come for free, but asking for too many would abort.
         values.try_reserve_exact(self.count)?;
         drop(values);
-        let mut values = vec![T::default(); self.count];
+        let mut values = pages::zeroed(T::default(), self.count);
         values.par_chunks_mut(32 * CHUNK).enumerate().try_for_each(|(part, values)| {
             let mut file = File::open(path)?;
             file.seek(SeekFrom::Start(offset + (part * 32 * CHUNK * N) as u64))?;

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::changes::{MAX_LIST_BYTES, lines};
 use super::table::{TEST, TableOptions, feature_columns, filled};
-use crate::table::are_alike;
+use crate::table::are_totals;
 use crate::{Column, Error, Place, Table, read_text};
 
 /// Reads the tests that are about to run, from any of these:
@@ -60,15 +60,9 @@ fn read_table(path: &Path) -> Result<Option<Suite>, Error> {
     }))
 }
 
-/// Whether the last row is a spreadsheet's totals. Its name is not enough: a test may have it too.
 fn ends_with_totals(table: &Table, test: Column<'_>) -> bool {
-    let Some(last @ 2..) = table.rows().checked_sub(1) else { return false };
-    let is_summed = |column: Column<'_>| {
-        let sum: f64 = (0..last).filter_map(|row| column.optional_number(row).ok()?).sum();
-        column.number(last).is_ok_and(|total| (sum - total).abs() < 1e-3 * total.abs())
-    };
-    ["total", "totals", "sum", "grand total"].iter().any(|word| are_alike(word, test.text(last)))
-        && table.columns().any(is_summed)
+    let numbers = table.columns().filter_map(|column| column.numbers().ok());
+    table.rows().checked_sub(1).is_some_and(|last| are_totals(test.text(last), numbers))
 }
 
 fn read_names(path: &Path, text: &str) -> Result<Vec<String>, Error> {

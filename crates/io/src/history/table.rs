@@ -136,8 +136,7 @@ pub fn read_history(path: impl AsRef<Path>, options: &TableOptions) -> Result<Im
 
     let in_ms = duration.is_some_and(|column| are_alike(column.name(), "duration_ms"));
     let units_per_second = options.units_per_second.unwrap_or(if in_ms { 1000.0 } else { 1.0 });
-    let mut names = HashSet::<Arc<str>>::new();
-    let mut run = |row| {
+    let run = |names: &mut HashSet<Arc<str>>, row| {
         let name = filled(test, row, "a test's name")?;
         let name = names.get(name).cloned().unwrap_or_else(|| {
             let name = Arc::<str>::from(name);
@@ -152,19 +151,21 @@ pub fn read_history(path: impl AsRef<Path>, options: &TableOptions) -> Result<Im
         ))
     };
     let content = |cause| Place::file(table.path()).content(cause);
-    let mut builds = Vec::new();
     let ids = build_ids(build, table.rows())?;
-    for rows in Groups::from_ids(&ids).members() {
-        let runs = rows.iter().map(|&row| run(row)).collect::<Result<Vec<_>, Error>>()?;
+    let read_build = |names: &mut HashSet<_>, rows: &Vec<usize>| {
+        let runs = rows.iter().map(|&row| run(names, row)).collect::<Result<Vec<_>, Error>>()?;
         let mut own = Build::new(&*ids[rows[0]], runs).map_err(content)?;
         if let Some(changed) = changed {
-            own = own.with_changed(read_paths(changed, &rows)?);
+            own = own.with_changed(read_paths(changed, rows)?);
         }
         if let Some(features) = &features {
-            own = own.with_columns(features.select_rows(&rows)).map_err(content)?;
+            own = own.with_columns(features.select_rows(rows)).map_err(content)?;
         }
-        builds.push(own.with_trusted_columns(options.features.is_some()));
-    }
+        Ok(own.with_trusted_columns(options.features.is_some()))
+    };
+    let members = Groups::from_ids(&ids).members();
+    let builds: Vec<_> = members.par_iter().map_init(HashSet::new, read_build).collect();
+    let builds = builds.into_iter().collect::<Result<Vec<_>, Error>>()?;
     let history = History::new(builds).map_err(content)?;
     Ok(Imported { history, unused, has_durations: duration.is_some() })
 }

@@ -4,6 +4,7 @@ use std::collections::TryReserveError;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use faultrank_core::pages;
 use memchr::{memchr, memchr_iter, memrchr};
 use rayon::prelude::*;
 
@@ -93,9 +94,14 @@ impl<'a> Cells<'a> {
     }
 }
 
+/// Whether a cell that starts and ends with such a byte is clean as it is.
+#[inline]
+pub(super) fn is_bare(byte: &u8) -> bool {
+    byte.is_ascii_graphic() & (*byte != b'\'')
+}
+
 #[inline]
 pub(super) fn clean(cell: &str) -> &str {
-    let is_bare = |byte: &u8| byte.is_ascii_graphic() && *byte != b'\'';
     if cell.as_bytes().first().is_some_and(is_bare) && cell.as_bytes().last().is_some_and(is_bare) {
         return cell;
     }
@@ -117,6 +123,17 @@ impl Block {
             not_utf8(Place::file(path).line(self.first_line + lines))
         })
     }
+}
+
+/// Adds what one block held to what the earlier ones did.
+pub(super) fn append<T>(
+    all: &mut Vec<T>,
+    part: impl ExactSizeIterator<Item = T>,
+) -> Result<(), TryReserveError> {
+    all.try_reserve(part.len())?;
+    pages::prefer_huge(all.as_ptr(), all.capacity());
+    all.extend(part);
+    Ok(())
 }
 
 /// The part of a file that has not been parsed yet.

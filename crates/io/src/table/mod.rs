@@ -9,6 +9,7 @@ mod roles;
 
 use std::path::Path;
 
+use faultrank_core::pages;
 use rayon::prelude::*;
 
 use self::cells::Cells;
@@ -131,7 +132,12 @@ impl<'a> Column<'a> {
     /// A cell's text, which may be empty.
     #[inline]
     pub fn text(self, row: usize) -> &'a str {
-        self.table.cells.get(row * self.table.layout.names.len() + self.position)
+        self.table.cells.get(self.cell(row))
+    }
+
+    #[inline]
+    fn cell(self, row: usize) -> usize {
+        row * self.table.layout.names.len() + self.position
     }
 
     /// Every cell's text.
@@ -151,7 +157,15 @@ impl<'a> Column<'a> {
     ///
     /// # Errors
     /// If it is something else, infinite, or ambiguous.
+    #[inline]
     pub fn optional_number(self, row: usize) -> Result<Option<f64>, Error> {
+        let plain = self.table.cells.plain_number(self.cell(row));
+        plain
+            .filter(|_| self.mark().allows_plain_reading())
+            .map_or_else(|| self.any_number(row), |value| Ok(Some(value)))
+    }
+
+    fn any_number(self, row: usize) -> Result<Option<f64>, Error> {
         match number::number(self.text(row), self.mark()) {
             Ok(value) if value.is_infinite() => Err(self.unexpected(row, "a finite number")),
             Ok(value) => Ok(Some(value).filter(|value| !value.is_nan())),
@@ -173,7 +187,7 @@ impl<'a> Column<'a> {
     /// As [`optional_number`](Self::optional_number).
     pub fn numbers(self) -> Result<Vec<f64>, Error> {
         const CHUNK: usize = 1 << 14;
-        let mut numbers = vec![0.0; self.table.rows()];
+        let mut numbers = pages::zeroed(0.0, self.table.rows());
         let fill = |(chunk, numbers): (usize, &mut [f64])| {
             numbers.iter_mut().zip(chunk * CHUNK..).try_for_each(|(number, row)| {
                 self.optional_number(row).map(|found| *number = found.unwrap_or(f64::NAN))
@@ -227,6 +241,18 @@ pub(crate) fn are_alike(a: &str, b: &str) -> bool {
         name.chars().filter(|c| !" _-".contains(*c)).flat_map(char::to_lowercase)
     }
     folded(a).eq(folded(b))
+}
+
+/// Whether a last row with this `name` is a spreadsheet's totals. The name is not enough, since a
+/// real row may have it: the row must also sum one of the `columns`, in which NaN is no number.
+pub(crate) fn are_totals(name: &str, mut columns: impl Iterator<Item = Vec<f64>>) -> bool {
+    let is_summed = |column: Vec<f64>| {
+        let [above @ .., total] = &column[..] else { return false };
+        let sum: f64 = above.iter().filter(|value| !value.is_nan()).sum();
+        above.len() > 1 && (sum - total).abs() < 1e-3 * total.abs()
+    };
+    ["total", "totals", "sum", "grand total"].iter().any(|word| are_alike(word, name))
+        && columns.any(is_summed)
 }
 
 #[cfg(test)]

@@ -6,8 +6,8 @@ use std::path::Path;
 use faultrank_core::Columns;
 use ndarray::Array2;
 
-use super::are_alike;
-use super::blocks::{Block, clean};
+use super::are_totals;
+use super::blocks::{Block, append, clean};
 use super::layout::Layout;
 use super::number::{leading_number, number};
 use super::roles::{Role, is_named_as_id, is_text, roles};
@@ -67,35 +67,21 @@ pub(crate) fn read(path: &Path, source: Source, selection: Selection<'_>) -> Res
 }
 
 impl Part {
-    /// Drops a spreadsheet's last row if it is called "Total" and does sum a column above it.
     fn drop_totals(&mut self) {
-        let is_total = |id: &String| {
-            ["total", "totals", "sum", "grand total"].iter().any(|word| are_alike(word, id))
-        };
-        if self.ids.len() < 3 || !self.ids.last().is_some_and(is_total) {
-            return;
-        }
-        let width = self.values.len() / self.ids.len();
-        let (above, last) = self.values.split_at(self.values.len() - width);
-        let is_sum = |(column, &total): (usize, &f64)| {
-            let sum: f64 = above[column..].iter().step_by(width).filter(|x| !x.is_nan()).sum();
-            (sum - total).abs() < 1e-3 * total.abs()
-        };
-        if last.iter().enumerate().any(is_sum) {
-            self.values.truncate(above.len());
+        let Some(name) = self.ids.last() else { return };
+        let (rows, width) = (self.ids.len(), self.values.len() / self.ids.len());
+        let column = |column| self.values[column..].iter().step_by(width).copied().collect();
+        if are_totals(name, (0..width).map(column)) {
+            self.values.truncate((rows - 1) * width);
             self.ids.pop();
             self.lines.pop();
         }
     }
 
-    fn append(&mut self, mut part: Self) -> Result<(), TryReserveError> {
-        self.values.try_reserve(part.values.len())?;
-        self.ids.try_reserve(part.ids.len())?;
-        self.lines.try_reserve(part.lines.len())?;
-        self.values.append(&mut part.values);
-        self.ids.append(&mut part.ids);
-        self.lines.append(&mut part.lines);
-        Ok(())
+    fn append(&mut self, part: Self) -> Result<(), TryReserveError> {
+        append(&mut self.values, part.values.into_iter())?;
+        append(&mut self.ids, part.ids.into_iter())?;
+        append(&mut self.lines, part.lines.into_iter())
     }
 }
 
