@@ -1,9 +1,10 @@
 //! Disagreement among several outputs for the same inputs: an ensemble's members, or the passes of
 //! Monte Carlo dropout.
 
+use ndarray::{ArrayView3, AsArray, Axis, Ix3};
 use rayon::prelude::*;
 
-use crate::{Error, Metric, Probabilities, as_rows, entropy};
+use crate::{Error, Float, Metric, Probabilities, as_rows, entropy};
 
 /// For each row, the share of members that do not predict the most often predicted class. Higher
 /// is less sure.
@@ -61,6 +62,40 @@ pub fn mutual_information(members: &[Probabilities<'_>]) -> Result<Vec<f64>, Err
     }
     scores.iter_mut().for_each(|score| *score = score.max(0.0));
     Ok(scores)
+}
+
+/// [`variation_ratio`], [`predictive_entropy`] or [`mutual_information`], straight from
+/// an array of probabilities by pass, row and class.
+///
+/// It checks and scores a block of rows at a time, which is quicker than holding every pass as
+/// [`Probabilities`] and takes next to no memory.
+///
+/// ```
+/// use faultrank_uncertainty::{of_passes, variation_ratio};
+///
+/// let passes = ndarray::array![[[0.9, 0.1]], [[0.8, 0.2]], [[0.4, 0.6]], [[0.7, 0.3]]];
+/// assert_eq!(of_passes(&passes, variation_ratio)?, [0.25]);
+/// # Ok::<(), faultrank_uncertainty::Error>(())
+/// ```
+///
+/// # Errors
+/// As [`Probabilities::new`], or if there are no passes.
+pub fn of_passes<'a, T: Float>(
+    passes: impl AsArray<'a, T, Ix3>,
+    score: impl Fn(&[Probabilities<'_>]) -> Result<Vec<f64>, Error> + Sync,
+) -> Result<Vec<f64>, Error> {
+    const VALUES_IN_BLOCK: usize = 1 << 12;
+    let passes = passes.into();
+    let of = |passes: ArrayView3<'_, T>| {
+        score(&passes.outer_iter().map(Probabilities::new).collect::<Result<Vec<_>, _>>()?)
+    };
+    let rows = VALUES_IN_BLOCK.div_ceil(passes.len_of(Axis(2)).max(1)).next_multiple_of(16);
+    let blocks: Vec<_> = passes.axis_chunks_iter(Axis(1), rows).collect();
+    match blocks.into_par_iter().map(of).collect::<Result<Vec<_>, _>>() {
+        Ok(scores) if !scores.is_empty() => Ok(scores.concat()),
+        // An error should count rows from the array's first, not from a block's.
+        _ => of(passes),
+    }
 }
 
 /// The members' mean probabilities: `count` values, in whole rows from row `first` on.

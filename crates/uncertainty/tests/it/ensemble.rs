@@ -47,6 +47,20 @@ fn entropies_hold_across_blocks_of_rows() -> Result<(), Error> {
     assert_entropies(&Array2::from_shape_fn((9_001, 4), |(row, class)| (row % (class + 5)) as f64))
 }
 
+#[test]
+fn an_array_of_passes_scores_as_its_members_do() -> Result<(), Error> {
+    let logits = |pass| Array2::from_shape_fn((2_500, 4), |(row, at)| (row % (at + pass)) as f64);
+    let all = [2, 3, 5].map(|pass| softmax(&logits(pass)));
+    let members: Vec<_> = all.iter().map(Probabilities::new).collect::<Result<_, _>>()?;
+    let mut passes = ndarray::stack![Axis(0), all[0], all[1], all[2]];
+    assert_eq!(of_passes(&passes, mutual_information)?, mutual_information(&members)?);
+
+    passes[(1, 2_400, 3)] = f64::NAN;
+    let refusal = of_passes(&passes, variation_ratio);
+    assert!(matches!(refusal, Err(Error::NotFinite { row: 2_400, column: 3, .. })));
+    Ok(())
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
