@@ -3,7 +3,7 @@
 import sys
 
 import numpy as np
-from harness import fastest, report
+from harness import fastest, peak_megabytes, report
 
 tool, path, runs = sys.argv[1:]
 
@@ -25,6 +25,4 @@ else:
 
 
 seconds, rows = fastest(int(runs), lambda: len(read()))
-with open("/proc/self/status") as status:
-    peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
-report(seconds=seconds, rows=rows, peak_kb=peak)
+report(seconds=seconds, rows=rows, megabytes=peak_megabytes())

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import time
+from pathlib import Path
 
 THREADS = int(os.environ["OMP_NUM_THREADS"])
 
@@ -15,6 +17,11 @@ def fastest(runs, work):
         result = work()
         best = min(best, time.perf_counter() - start)
     return best, result
+
+
+def peak_megabytes():
+    """The most memory that this process has held."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
 
 
 def report(**figures):

@@ -7,7 +7,7 @@ from pathlib import Path
 import lightgbm
 import numpy as np
 import pandas as pd
-from harness import THREADS, fastest, report
+from harness import THREADS, fastest, peak_megabytes, report
 from scipy.special import entr, softmax
 
 folder = Path(sys.argv[2])
@@ -63,4 +63,4 @@ if sys.argv[1] == "write":
     report()
 else:
     seconds = fastest(1, rank)[0]
-    report(seconds=min(seconds, fastest(2, rank)[0]) if seconds < 2 else seconds)
+    report(seconds=min(seconds, fastest(2, rank)[0]) if seconds < 2 else seconds, megabytes=peak_megabytes())

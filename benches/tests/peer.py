@@ -1,22 +1,14 @@
-"""The paper's pipeline in Python, and a stopwatch that also sees a command's peak memory."""
+"""The paper's pipeline in Python: `peer.py TABLE BUILD`."""
 
-import resource
-import subprocess
 import sys
 
+import dalex
+import lightgbm
+import pandas
 from harness import THREADS, fastest, report
 
 
-def command(folder, *words):
-    seconds, _ = fastest(1, lambda: subprocess.run(words, cwd=folder, check=True, stdout=subprocess.DEVNULL))
-    report(seconds=seconds, megabytes=resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6)
-
-
 def angel(path, build):
-    import dalex
-    import lightgbm
-    import pandas
-
     def order():
         runs = pandas.read_csv(path)
         features = runs.columns.difference(["Build", "Test", "Verdict", "Duration"], sort=False)
@@ -38,4 +30,4 @@ def angel(path, build):
     report(order=seconds, explain=explain)
 
 
-{"angel": angel, "command": command}[sys.argv[1]](*sys.argv[2:])
+angel(*sys.argv[1:])

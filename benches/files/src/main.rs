@@ -19,7 +19,7 @@ const PEER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/peer.py");
 struct Reading {
     seconds: f64,
     rows: usize,
-    peak_kb: usize,
+    megabytes: f64,
 }
 
 fn main() -> Result<()> {
@@ -72,18 +72,18 @@ fn compare(
         Command::new(std::env::current_exe()?).args(["--read", reader, &file, &runs]).output()?;
     ensure!(own.status.success(), "{}", String::from_utf8_lossy(&own.stderr));
     let own: Reading = serde_json::from_slice(&own.stdout)?;
-    let megabytes = |bytes: usize| format!("{:.1} MB", bytes as f64 / 1e6);
+    let megabytes = |size: f64| format!("{size:.1} MB");
     for tool in peers {
         let theirs: Reading = peer(PEER, [*tool, &file, &runs])?;
         ensure!(theirs.rows == own.rows, "{tool} found other rows in {name}");
         results.row([
             name.to_owned(),
-            megabytes(path.metadata()?.len() as usize),
+            megabytes(path.metadata()?.len() as f64 / 1e6),
             duration(own.seconds),
-            megabytes(own.peak_kb * 1024),
+            megabytes(own.megabytes),
             (*tool).to_owned(),
             duration(theirs.seconds),
-            megabytes(theirs.peak_kb * 1024),
+            megabytes(theirs.megabytes),
             format!("{:.1}x", theirs.seconds / own.seconds),
         ]);
     }
@@ -102,8 +102,8 @@ fn read(reader: &str, path: &str, runs: usize) -> Result<()> {
     });
     let status = std::fs::read_to_string("/proc/self/status")?;
     let peak = status.split("VmHWM:").nth(1).and_then(|rest| rest.split_whitespace().next());
-    let (rows, peak) = (rows?, peak.context("no peak memory")?);
-    println!(r#"{{"seconds": {seconds}, "rows": {rows}, "peak_kb": {peak}}}"#);
+    let (rows, peak) = (rows?, peak.context("no peak memory")?.parse::<f64>()? * 1024.0 / 1e6);
+    println!(r#"{{"seconds": {seconds}, "rows": {rows}, "megabytes": {peak}}}"#);
     Ok(())
 }
 

@@ -68,6 +68,31 @@ pub fn peer<T: DeserializeOwned>(
         .with_context(|| format!("output of {}", script.display()))
 }
 
+/// What one run of a whole program took.
+#[derive(Clone, Copy, Default, serde::Deserialize)]
+pub struct Cost {
+    /// From start to exit.
+    pub seconds: f64,
+    /// Its peak resident memory.
+    pub megabytes: f64,
+}
+
+impl Cost {
+    /// The time and the memory, for a table.
+    pub fn cells(self) -> [String; 2] {
+        [duration(self.seconds), format!("{:.0}", self.megabytes)]
+    }
+}
+
+/// Runs the `faultrank` program that was built beside this one, in `folder`, on [`THREADS`] threads.
+pub fn command(folder: &Path, words: &str) -> Result<Cost> {
+    let program = std::env::current_exe()?.with_file_name("faultrank");
+    ensure!(program.exists(), "first run `cargo build --release -p faultrank-cli`");
+    let words = format!("{words} --threads {THREADS}");
+    let arguments = [folder, &program].into_iter().chain(words.split(' ').map(Path::new));
+    peer(concat!(env!("CARGO_MANIFEST_DIR"), "/stopwatch.py"), arguments)
+}
+
 /// A Markdown table of results.
 pub struct Table(comfy_table::Table);
 

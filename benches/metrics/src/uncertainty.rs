@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use bytemuck::Pod;
-use faultrank_uncertainty::{Float, Metric, Probabilities, deep_gini, mutual_information};
+use faultrank_uncertainty::{
+    Float, Metric, Probabilities, deep_gini, mutual_information, of_passes,
+};
 use ndarray::{Array2, Array3, Axis, ShapeBuilder};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -55,10 +57,7 @@ fn ensemble(race: &mut Race, passes: &Array3<f32>) -> Result<()> {
     let (members, rows, classes) = passes.dim();
     let input = &format!("{members} x {rows} x {classes} f32");
     let arguments = &[&race.share(passes.view().into_dyn())?];
-    let work = || {
-        let members = passes.outer_iter().map(Probabilities::new);
-        mutual_information(&members.collect::<Result<Vec<_>, _>>()?)
-    };
+    let work = || of_passes(passes, mutual_information);
     let job = Job { name: "mutual_information", input, arguments, tolerance: 1e-4 };
     race.time(job, work, |scores| scores.iter().sum())
 }

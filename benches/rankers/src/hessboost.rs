@@ -27,7 +27,8 @@ impl Learner for LeafWise {
                 .build()?;
             train(&settings, &matrix(examples.features())?.with_labels(&labels)?, 100)
         };
-        Ok(Box::new(Fitted(fit().map_err(Error::custom)?)))
+        // Inside the pool, as our own fit runs, so that its small steps need no hand-over.
+        Ok(Box::new(Fitted(rayon::scope(|_| fit()).map_err(Error::custom)?)))
     }
 }
 

@@ -84,8 +84,7 @@ pub(crate) fn fidelity() -> Result<()> {
 
 pub(crate) fn speed() -> Result<()> {
     let file = data("ci")?.join(FILE);
-    let python: HashMap<String, f64> =
-        peer(super::PEER, ["angel".as_ref(), file.as_os_str(), BUILD.as_ref()])?;
+    let python: HashMap<String, f64> = peer(super::PEER, [file.as_os_str(), BUILD.as_ref()])?;
     let (seconds, result) = fastest(5, experiment);
     result?;
     let mut table = Table::new(&["pandas, LightGBM and dalex", "faultrank", "Ratio"]);

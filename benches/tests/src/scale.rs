@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use faultrank::history::{Build, Builds, Error, Run, Verdict};
 use faultrank::io::history::Store;
 use faultrank::io::{write_text, write_whole};
 use faultrank::{Silent, seeded};
-use faultrank_bench::{Table, duration, peer, verdict};
+use faultrank_bench::{Cost, Table, command, verdict};
 use rand::Rng;
 
 const TESTS: usize = 20_000;
@@ -50,16 +50,8 @@ impl Builds for Synthetic {
     }
 }
 
-#[derive(Clone, Copy, Default, serde::Deserialize)]
-struct Cost {
-    seconds: f64,
-    megabytes: f64,
-}
-
 pub(crate) fn run() -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let command = std::env::current_exe()?.with_file_name("faultrank");
-    ensure!(command.exists(), "build faultrank-cli first");
     let name = |test| {
         format!(
             "com.example.shop.module{}.Feature{}Test::handles_case_{test}",
@@ -72,12 +64,9 @@ pub(crate) fn run() -> Result<()> {
     let [store, list, report, changed] =
         ["h.db", "list", "r.xml", "changed"].map(|name| folder.path().join(name));
     write_text(&list, &builds.names.join("\n"))?;
-    let time = |words: &str| -> Result<Cost> {
-        let start = ["command".as_ref(), folder.path(), &command, "tests".as_ref()];
-        peer(super::PEER, start.into_iter().chain(words.split(' ').map(Path::new)))
-    };
+    let time = |words: &str| command(folder.path(), &format!("tests {words}"));
 
-    let mut table = Table::new(&["Builds", "order", "its memory", "record", "its memory", "Store"]);
+    let mut table = Table::new(&["Builds", "order", "its MB", "record", "its MB", "Store"]);
     let (mut stored, mut worst) = (0, [Cost::default(); 2]);
     for size in SIZES {
         builds.ids = (stored + 1..=size).map(|id| id.to_string()).collect();
@@ -98,9 +87,7 @@ pub(crate) fn run() -> Result<()> {
             }
         }
         stored = size + TIMED;
-        let cells = worst
-            .iter()
-            .flat_map(|cost| [duration(cost.seconds), format!("{:.0} MB", cost.megabytes)]);
+        let cells = worst.into_iter().flat_map(Cost::cells);
         table.row(
             [size.to_string()]
                 .into_iter()
