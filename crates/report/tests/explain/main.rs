@@ -53,7 +53,9 @@ fn a_gap_between_models_shows_the_change_of_baseline() {
     let svg = Waterfall::of_gap(&Comparison::between(&first, &second).unwrap(), ["new", "old"], 5)
         .to_svg();
     let width = pixels(&svg, "width");
-    assert!(width.len() == 2 && width[0] == width[1] && svg.contains(">change of baseline<"));
+    // Each end of a bar is written to a tenth of a pixel.
+    assert!(width.len() == 2 && (width[0] - width[1]).abs() < 0.15, "{width:?}");
+    assert!(svg.contains(">change of baseline<"));
     assert!(svg.find(">old<").unwrap() < svg.find(">new<").unwrap());
 }
 
