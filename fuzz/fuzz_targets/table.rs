@@ -3,6 +3,7 @@
 #![no_main]
 
 use faultrank::io::history::{TableOptions, read_history};
+use faultrank::io::suite::{Answers, SuiteFile, SuiteOptions, read_trials};
 use faultrank::io::{ClassifierFiles, OutputKind, Sheet, Table};
 use faultrank_fuzz::{accepted, file, one_thread, same};
 
@@ -16,6 +17,10 @@ libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
     }
     if table.is_some() {
         accepted(read_history(&path, &TableOptions::default()));
+        accepted(read_trials(&path));
+        accepted(SuiteFile::read(&path, &SuiteOptions::default()));
+        let suite = SuiteFile::read(file("suite", SUITE), &SuiteOptions::default()).unwrap();
+        accepted(Answers::read(&path, &suite));
     }
     if let Some(sheet) = sheet {
         accepted(sheet.into_features());
@@ -27,6 +32,7 @@ libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
 });
 
 const OUTPUTS: &[u8] = b"id,cat,dog\na,0.5,0.5\nb,1,0\n";
+const SUITE: &[u8] = b"a,output,label\n1,2,fail\n3,4,pass\n";
 
 fn check_agreement(table: &Table, sheet: &Sheet) {
     if !table.has_header() || !sheet.columns.is_named() {
