@@ -40,10 +40,10 @@ fn main() -> Result<()> {
     if wanted("tables") {
         for (rows, columns) in [(300, 20), (100_000, 50), (2_000, 2_500)] {
             write_numbers(path, rows, columns)?;
-            race(&format!("CSV, {rows} x {columns}"), "sheet", &frames, 3)?;
+            race(&format!("CSV, {rows} x {columns}"), "sheet", &frames, 5)?;
         }
         write_history(path, 2_000_000)?;
-        race("CSV of 2,000,000 test runs", "table", &frames, 2)?;
+        race("CSV of 2,000,000 test runs", "table", &frames, 5)?;
     }
     if wanted("gigabyte") {
         write_numbers(path, 1_000_000, 96)?;

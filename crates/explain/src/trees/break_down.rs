@@ -4,10 +4,10 @@
 //! the leaf's conditions on one of them. Otherwise it holds those that meet its conditions on the
 //! columns that are still free, which is an intersection of bit sets.
 
-use faultrank_rankers::Model;
-use fearless_simd::{Level, dispatch};
+use faultrank_rankers::{Model, Rule, Split};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 
-use super::{ByColumn, Edge, LANES, height, linear_part, tour};
+use super::{ByColumn, Edge, LANES, Lanes, height, linear_part, tour};
 use crate::Order;
 use crate::explainer::Shares;
 
@@ -26,7 +26,7 @@ pub(crate) fn break_down(
 
     let mut effects = linear_part(model, rows, Some(background));
     if order != Order::Column {
-        dispatch!(level, _ => path.visit_leaves(&tours, Pass::Effects, &mut effects));
+        dispatch!(level, simd => path.visit_leaves(simd, &tours, Pass::Effects, &mut effects));
     }
     let sequences: Vec<_> = (0..rows.rows).map(|row| order.sequence(&effects.row(row))).collect();
     let mut turns = vec![0; rows.columns * rows.rows];
@@ -37,7 +37,7 @@ pub(crate) fn break_down(
     }
 
     let mut amounts = linear_part(model, rows, Some(background));
-    dispatch!(level, _ => path.visit_leaves(&tours, Pass::InTurn(&turns), &mut amounts));
+    dispatch!(level, simd => path.visit_leaves(simd, &tours, Pass::InTurn(&turns), &mut amounts));
     let shares = amounts.into_shares().into_iter().zip(sequences);
     shares.map(|(shares, sequence)| Shares { sequence: Some(sequence), ..shares }).collect()
 }
@@ -65,12 +65,17 @@ impl<'a> Sets<'a> {
     }
 
     #[inline(always)]
-    fn descend(&mut self, edge: &Edge<'_>) {
+    fn descend<S: Simd>(&mut self, simd: S, edge: &Edge<'_>) {
         let (path, rest) = self.by_depth.split_at_mut(edge.depth);
         let (blocks, earlier) = (self.values.blocks(edge.split.column), &path[edge.earlier]);
-        for ((word, before), block) in rest[0].iter_mut().zip(earlier).zip(blocks) {
+        let words = rest[0].iter_mut().zip(earlier);
+        if edge.is_left {
+            for ((word, before), block) in words.zip(blocks) {
+                *word = before & going_left(simd, edge.split, block);
+            }
+        } else {
             // The right edge gets those that the left one, which came before it, did not.
-            *word = before & if edge.is_left { pack(edge.takes(block)) } else { !*word };
+            words.for_each(|(word, before)| *word = before & !*word);
         }
     }
 
@@ -81,10 +86,18 @@ impl<'a> Sets<'a> {
 }
 
 #[inline(always)]
-fn pack(flags: [bool; LANES]) -> Word {
+fn going_left<S: Simd>(simd: S, split: &Split, values: &Lanes) -> Word {
+    let Rule::AtMost(threshold) = split.rule else {
+        return values
+            .iter()
+            .rfold(0, |word, &value| word << 1 | Word::from(split.goes_left(value)));
+    };
     let mut word = 0;
-    for (lane, flag) in flags.into_iter().enumerate() {
-        word |= Word::from(flag) << lane;
+    for (at, values) in values.as_chunks().0.iter().enumerate() {
+        let values = f64x8::load_array_ref(simd, values);
+        let left =
+            if split.missing_left { !values.simd_gt(threshold) } else { values.simd_le(threshold) };
+        word |= (left.to_bitmask() as Word) << (8 * at);
     }
     word
 }
@@ -123,6 +136,7 @@ struct Path<'a> {
     steps: Vec<(usize, usize)>,
     conditions: Vec<Condition>,
     scratch: Vec<Word>,
+    near_misses: Vec<Word>,
 }
 
 impl<'a> Path<'a> {
@@ -134,14 +148,21 @@ impl<'a> Path<'a> {
             steps: Vec::new(),
             conditions: Vec::new(),
             scratch: vec![0; background.block_count()],
+            near_misses: vec![0; background.block_count()],
         }
     }
 
     #[inline(always)]
-    fn visit_leaves(&mut self, tours: &[Vec<Edge<'_>>], pass: Pass<'_>, amounts: &mut ByColumn) {
+    fn visit_leaves<S: Simd>(
+        &mut self,
+        simd: S,
+        tours: &[Vec<Edge<'_>>],
+        pass: Pass<'_>,
+        amounts: &mut ByColumn,
+    ) {
         for edge in tours.iter().flatten() {
-            self.rows.descend(edge);
-            self.background.descend(edge);
+            self.rows.descend(simd, edge);
+            self.background.descend(simd, edge);
             self.steps.truncate(edge.depth - 1);
             self.steps.push((edge.split.column, edge.earlier));
             let Some(leaf) = edge.leaf else { continue };
@@ -165,15 +186,24 @@ impl<'a> Path<'a> {
             self.conditions.push(Condition { column, depth, others: 0.0 });
         }
         let sets = &self.background.by_depth;
-        for skipped in 0..self.conditions.len() {
-            self.scratch.copy_from_slice(&sets[0]);
-            for (_, other) in self.conditions.iter().enumerate().filter(|&(at, _)| at != skipped) {
-                intersect(&mut self.scratch, &sets[other.depth]);
+        let (meet_all, miss_one_at_most) = (&mut self.scratch, &mut self.near_misses);
+        meet_all.copy_from_slice(&sets[0]);
+        miss_one_at_most.copy_from_slice(&sets[0]);
+        for condition in &self.conditions {
+            let words = meet_all.iter_mut().zip(&mut *miss_one_at_most).zip(&sets[condition.depth]);
+            for ((all, near), meet) in words {
+                (*all, *near) = (*all & meet, *near & meet | *all);
             }
-            self.conditions[skipped].others = size(&self.scratch);
         }
-        intersect(&mut self.scratch, &sets[self.steps.len()]);
-        size(&self.scratch)
+        let held = size(meet_all);
+        for condition in &mut self.conditions {
+            let mut miss_only_this = 0;
+            for (near, meet) in miss_one_at_most.iter().zip(&sets[condition.depth]) {
+                miss_only_this += (near & !meet).count_ones();
+            }
+            condition.others = held + f64::from(miss_only_this);
+        }
+        held
     }
 
     #[inline(always)]
