@@ -15,6 +15,9 @@ use crate::data::Part;
 /// The argument that makes this program take one turn.
 pub(crate) const TURN: &str = "--turn";
 
+/// Scoring is so quick that a few runs would all meet the same disturbance.
+pub(crate) const SCORING_RUNS: usize = 25;
+
 /// What a tool reports. `peers.py` measures the same things in the same way.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Outcome {
@@ -64,7 +67,7 @@ pub(crate) fn take_turn(tool: &str, folder: &Path) -> Result<Outcome> {
     if fit_seconds < 1.5 {
         fit_seconds = fit_seconds.min(fastest(4, fit).0);
     }
-    let (score_seconds, scores) = fastest(5, || ranker.score(&test.checked_features()?));
+    let (score_seconds, scores) = fastest(SCORING_RUNS, || ranker.score(&test.checked_features()?));
     Ok(Outcome { fit_seconds, peak_kilobytes, score_seconds, scores: scores? })
 }
 

@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use faultrank_bench::{THREADS, Table, duration, fastest, peer, wanted};
 use faultrank_core::Ranker;
 
-use crate::contestant::Outcome;
+use crate::contestant::{Outcome, SCORING_RUNS};
 use crate::data::Part;
 
 /// Each of our learners, its peer, and the shapes of `shapes.py` that they meet on.
@@ -134,13 +134,14 @@ fn score_imported(
     let model = faultrank_rankers::import::lightgbm(&std::fs::read_to_string(
         folder.join("lightgbm.txt"),
     )?)?;
-    let (seconds, scores) = fastest(5, || model.score(&test.checked_features()?));
+    let (seconds, scores) = fastest(SCORING_RUNS, || model.score(&test.checked_features()?));
     ensure!(scores?.iter().zip(&theirs.scores).all(|(a, b)| (a - b).abs() < 1e-9), "scores differ");
 
     let rows: Vec<_> =
         (0..test.targets.len().min(2000)).map(|row| test.features.row(row)).collect();
-    let (alone, _) =
-        fastest(5, || rows.iter().map(|row| model.score_row(row)).sum::<Result<f64, _>>());
+    let (alone, _) = fastest(SCORING_RUNS, || {
+        rows.iter().map(|row| model.score_row(row)).sum::<Result<f64, _>>()
+    });
     let per_row = |seconds: f64| duration(seconds / test.targets.len() as f64);
     let speed_up = times(theirs.score_seconds / seconds);
     table.row([

@@ -148,9 +148,12 @@ impl Band<'_> {
 
     #[inline(never)]
     fn add(&self, rows: Rows<'_>, histograms: &mut [Histogram]) {
-        const ROWS_FOR_ONE_THREAD: usize = 1 << 14;
+        let rows_for_one_thread = match self.storage {
+            Storage::Dense { .. } => (1 << 13) / self.blocks.len(),
+            Storage::Sparse { .. } => 1 << 14,
+        };
         match &self.storage {
-            _ if rows.numbers.len() > ROWS_FOR_ONE_THREAD => self.add_halves(rows, histograms),
+            _ if rows.numbers.len() > rows_for_one_thread => self.add_halves(rows, histograms),
             Storage::Sparse { starts, cells } => add_sparse(starts, cells, rows, histograms),
             Storage::Dense { bins, padding } => match self.blocks.len() {
                 1 => self.add_dense::<1, 128>(&bins[*padding..], rows, histograms),
