@@ -48,9 +48,10 @@ pub fn xgboost(text: &str) -> Result<Model, ImportError> {
     }
 }
 
+/// Either of its two keys may come first. In faultrank's own files, `version` is not a list.
 pub(super) fn is_model(text: &str) -> bool {
-    let first_key = text.trim_start().strip_prefix('{').map(str::trim_start);
-    first_key.is_some_and(|key| key.starts_with("\"learner\"") || key.starts_with("L\0"))
+    let start: String = text.chars().filter(|c| !c.is_whitespace()).take(12).collect();
+    [r#"{"learner""#, r#"{"version":["#, "{L\0"].iter().any(|known| start.starts_with(known))
 }
 
 fn unsupported(what: impl Into<String>) -> ImportError {

@@ -39,6 +39,14 @@ fn other_files_are_foreign() {
 }
 
 #[test]
+fn the_order_of_keys_does_not_make_a_file_foreign() {
+    let mut file: serde_json::Value = serde_json::from_str(&text(XGBOOST)).unwrap();
+    let (version, learner) = (file["version"].take(), file["learner"].take());
+    let reordered = format!("{{\n  \"version\": {version},\n  \"learner\": {learner}\n}}");
+    assert_eq!(import::any(&reordered).unwrap(), import::any(&text(XGBOOST)).unwrap());
+}
+
+#[test]
 fn a_later_format_is_named_even_if_its_layout_differs() {
     assert_refused(LIGHTGBM, "version=v4", "version=v5", "LightGBM's format v5");
     assert_refused(XGBOOST, "[3,2,0]", "[4,0,0]", "XGBoost's format 4.0.0");
