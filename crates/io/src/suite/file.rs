@@ -114,7 +114,7 @@ impl SuiteFile {
         if suite.tests() != self.suite.tests() {
             return Err(Place::file(self.table.path()).invalid("the labels are for other tests"));
         }
-        let columns = || self.table.index().into_iter().chain(self.table.columns());
+        let columns = || self.table.every_column();
         let mut records = Records::new(columns().map(Column::name));
         let place_in_test = |column: Column<'_>| {
             self.numeric.iter().find(|(name, _)| name == column.name()).map(|&(_, at)| at)
@@ -132,7 +132,7 @@ impl SuiteFile {
 
     /// Whether [`suite_records`] would write everything that the file holds.
     pub fn is_plain(&self) -> bool {
-        self.table.index().is_none() && self.table.columns().count() == self.numeric.len() + 1
+        self.table.every_column().count() == self.numeric.len() + 1
     }
 }
 

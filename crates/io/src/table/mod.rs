@@ -69,8 +69,11 @@ impl Table {
 
     /// The columns from left to right, but for those that the header leaves without a name.
     pub fn columns(&self) -> impl Iterator<Item = Column<'_>> {
-        let named = (0..self.layout.names.len()).filter(|&at| !self.layout.is_nameless(at));
-        named.map(|position| Column { table: self, position })
+        self.every_column().filter(|column| !self.layout.is_nameless(column.position))
+    }
+
+    pub(crate) fn every_column(&self) -> impl Iterator<Item = Column<'_>> {
+        (0..self.layout.names.len()).map(|position| Column { table: self, position })
     }
 
     /// The unnamed first column that pandas and R write, if there is one.

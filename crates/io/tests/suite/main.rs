@@ -91,7 +91,7 @@ fn each_fault_is_named_with_its_place() {
 
 #[test]
 fn relabelling_keeps_ids_notes_and_the_order_of_columns() {
-    let text = "Label,id,note,n,output\npass,t1,\"odd, this\",1,0\nfail,t2,,2,0\n";
+    let text = "Label,id,note,,n,output\npass,t1,\"odd, this\",unnamed,1,0\nfail,t2,,,2,0\n";
     let options = SuiteOptions { trusted: Some("t2".into()), inputs: Vec::new() };
     let file = SuiteFile::read(file(text).path(), &options).unwrap();
     let mut corrected = file.suite().clone();
