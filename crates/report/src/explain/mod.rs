@@ -136,7 +136,7 @@ pub fn page(
     add_importances(page.section("What matters overall"), &importances);
     page.section("The highest scores").table(highest(&ranked));
     for (position, (id, explanation)) in (1..).zip(ranked.iter().take(DRAWN)) {
-        add_explanation(page.subsection(format!("{position}. {id}")), explanation);
+        add_explanation(page.subsection(format!("Rank {position}: {id}")), explanation);
     }
     if ranked.len() > 1 {
         let gap = Comparison::between(top, last)?;

@@ -30,7 +30,7 @@ pub fn order_page(order: &Order, plan: &Plan, method: &str) -> Result<Page, Erro
     let top = &plan.run[plan.pinned..plan.run.len().min(plan.pinned + DRAWN)];
     page.section("Why the first tests are first");
     for ((rank, &row), explanation) in (plan.pinned + 1..).zip(top).zip(order.explain(top)?) {
-        add_explanation(page.subsection(format!("{rank}. {}", order.test(row))), &explanation);
+        add_explanation(page.subsection(format!("Rank {rank}: {}", order.test(row))), &explanation);
     }
     add_importances(page.section("What shapes the order"), &order.importances()?);
 

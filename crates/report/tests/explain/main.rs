@@ -84,7 +84,9 @@ fn a_page_ranks_its_rows_and_keeps_names_as_text() {
     let rows = [1.0, 2.0].map(|amount| explanation(names, 0.0, [amount, 0.5, 0.0]));
     let html = page("Reasons", &["low", "<img>"], &rows).unwrap().to_html();
     assert!(
-        html.contains("1. &#60;img&#62;") && html.contains("2. low") && html.contains("2 of 3")
+        html.contains("Rank 1: &#60;img&#62;")
+            && html.contains("Rank 2: low")
+            && html.contains("2 of 3")
     );
     assert!(!html.contains("<script") && !html.contains("<img"));
 
