@@ -1,6 +1,6 @@
 //! Times the explanations beside their peers, on the same 100-tree model, and compares the results.
 //!
-//! `cargo run --release -p faultrank-bench-explain --features hessboost [part…]`
+//! Parts: `tree-shap`, `background`, `break-down` and `others`.
 
 use anyhow::Result;
 use faultrank_bench::{Table, duration, fastest, peer, start, verdict, wanted};

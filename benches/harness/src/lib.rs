@@ -87,7 +87,7 @@ impl Cost {
 /// Runs the `faultrank` program that was built beside this one, in `folder`, on [`THREADS`] threads.
 pub fn command(folder: &Path, words: &str) -> Result<Cost> {
     let program = std::env::current_exe()?.with_file_name("faultrank");
-    ensure!(program.exists(), "first run `cargo build --release -p faultrank-cli`");
+    ensure!(program.exists(), "there is no `faultrank` here; benches/run builds it");
     let words = format!("{words} --threads {THREADS}");
     let arguments = [folder, &program].into_iter().chain(words.split(' ').map(Path::new));
     peer(concat!(env!("CARGO_MANIFEST_DIR"), "/stopwatch.py"), arguments)

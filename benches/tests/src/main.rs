@@ -1,6 +1,4 @@
 //! Measures CI test ordering. The parts are `angel`, `quality`, `formats`, `speed` and `scale`.
-//!
-//! `scale` times the `faultrank` command, so build that first, with the same profile.
 
 mod angel;
 mod formats;
