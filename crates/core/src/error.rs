@@ -49,6 +49,11 @@ impl Error {
         Self::Custom(error.into())
     }
 
+    /// Whether the caller's [`Progress`](crate::Progress) stopped the work.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Cancelled(_))
+    }
+
     /// Checks that there are as many of `what` as expected.
     ///
     /// # Errors

@@ -76,6 +76,9 @@
 //! | `ort` | ONNX Runtime for embeddings, loaded at run time |
 //! | `smartcore` | smartcore's forest as a ranker |
 
+#[cfg(feature = "io")]
+#[doc(inline)]
+pub use faultrank_ci as ci;
 pub use faultrank_core::*;
 #[doc(inline)]
 pub use faultrank_explain as explain;
@@ -83,9 +86,6 @@ pub use faultrank_explain as explain;
 pub use faultrank_history as history;
 #[doc(inline)]
 pub use faultrank_inputs as inputs;
-#[cfg(feature = "io")]
-#[doc(inline)]
-pub use faultrank_io as io;
 #[doc(inline)]
 pub use faultrank_isonoise as isonoise;
 #[doc(inline)]
@@ -101,6 +101,13 @@ pub use faultrank_uncertainty as uncertainty;
 #[doc(inline)]
 pub use faultrank_video as video;
 pub use ndarray;
+
+/// Files: tables, arrays and saved models.
+#[cfg(feature = "io")]
+pub mod io {
+    pub use faultrank_ci as history;
+    pub use faultrank_io::*;
+}
 
 /// What nearly every program needs: the traits, and the types in their signatures.
 pub mod prelude {

@@ -1,4 +1,4 @@
-//! Reads and writes faultrank's files: tables, NumPy arrays, JUnit XML and the history store.
+//! Reads and writes faultrank's files: tables, arrays and saved models.
 //!
 //! | To | Use |
 //! | --- | --- |
@@ -15,7 +15,6 @@
 mod classifier;
 mod error;
 mod formula;
-pub mod history;
 mod ids;
 mod listing;
 mod models;
@@ -35,5 +34,5 @@ pub use npy::write_npy;
 pub use records::{CsvWriter, Records, Value};
 pub use sheet::Sheet;
 pub use source::{open_text, read_text};
-pub use table::{Column, Table};
+pub use table::{Column, Table, are_alike, are_totals, number};
 pub use write::{write_text, write_whole};

@@ -3,7 +3,7 @@
 mod blocks;
 mod cells;
 mod layout;
-pub(crate) mod number;
+pub mod number;
 pub(crate) mod numeric;
 mod roles;
 
@@ -239,7 +239,7 @@ impl<'a> Column<'a> {
 }
 
 /// Whether two names differ only in case, spaces, hyphens and underscores.
-pub(crate) fn are_alike(a: &str, b: &str) -> bool {
+pub fn are_alike(a: &str, b: &str) -> bool {
     fn folded(name: &str) -> impl Iterator<Item = char> {
         name.chars().filter(|c| !" _-".contains(*c)).flat_map(char::to_lowercase)
     }
@@ -248,7 +248,7 @@ pub(crate) fn are_alike(a: &str, b: &str) -> bool {
 
 /// Whether a last row with this `name` is a spreadsheet's totals. The name is not enough, since a
 /// real row may have it: the row must also sum one of the `columns`, in which NaN is no number.
-pub(crate) fn are_totals(name: &str, mut columns: impl Iterator<Item = Vec<f64>>) -> bool {
+pub fn are_totals(name: &str, mut columns: impl Iterator<Item = Vec<f64>>) -> bool {
     let is_summed = |column: Vec<f64>| {
         let [above @ .., total] = &column[..] else { return false };
         let sum: f64 = above.iter().filter(|value| !value.is_nan()).sum();

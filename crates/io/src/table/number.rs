@@ -2,9 +2,12 @@
 
 /// Which character is the decimal mark in a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mark {
+pub enum Mark {
+    /// `1,234.5`.
     Point,
+    /// `1.234,5`.
     Comma,
+    /// Nothing has shown which.
     Unknown,
     /// Unknown, in a file whose semicolons make a point for thousands likely too.
     Doubtful,
@@ -18,7 +21,7 @@ impl Mark {
 }
 
 /// What a cell should have held, to follow "expected" in a message.
-pub(crate) type Expected = &'static str;
+pub type Expected = &'static str;
 
 const MISSING: [&str; 8] = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"];
 
@@ -27,12 +30,12 @@ pub(crate) fn is_missing(cell: &str) -> bool {
 }
 
 /// Whether a cell is a number under either decimal mark.
-pub(crate) fn is_number(cell: &str) -> bool {
+pub fn is_number(cell: &str) -> bool {
     !is_missing(cell) && (read(cell, '.').is_some() || read(cell, ',').is_some())
 }
 
 /// The decimal mark that a cell proves, if only one of them makes it a number.
-pub(crate) fn evidence(cell: &str) -> Mark {
+pub fn evidence(cell: &str) -> Mark {
     match cell.contains(['.', ',']).then(|| (read(cell, '.'), read(cell, ','))) {
         Some((Some(_), None)) => Mark::Point,
         Some((None, Some(_))) => Mark::Comma,
@@ -41,7 +44,7 @@ pub(crate) fn evidence(cell: &str) -> Mark {
 }
 
 /// A cell's value, or NaN if it is missing. `mark` only settles the likes of `1,234` and `1.234`.
-pub(crate) fn number(cell: &str, mark: Mark) -> Result<f64, Expected> {
+pub fn number(cell: &str, mark: Mark) -> Result<f64, Expected> {
     if mark.allows_plain_reading()
         && let Ok(value) = fast_float2::parse(cell)
     {

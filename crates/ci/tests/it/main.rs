@@ -1,4 +1,4 @@
-//! Tests of `faultrank_io::history`.
+//! Tests of `faultrank_ci`.
 
 mod junit;
 mod lists;

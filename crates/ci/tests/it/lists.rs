@@ -1,5 +1,5 @@
+use faultrank_ci::{HandOverError, Runner, read_changed, read_suite};
 use faultrank_io::Error;
-use faultrank_io::history::{HandOverError, Runner, read_changed, read_suite};
 
 use super::*;
 

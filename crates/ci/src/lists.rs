@@ -6,10 +6,10 @@ use std::path::Path;
 use faultrank_history::Suite;
 use serde::Deserialize;
 
-use super::changes::{MAX_LIST_BYTES, lines};
-use super::table::{TEST, TableOptions, feature_columns, filled};
-use crate::table::are_totals;
-use crate::{Column, Error, Place, Table, read_text};
+use crate::changes::{MAX_LIST_BYTES, lines};
+use crate::table::{TEST, TableOptions, feature_columns, filled};
+use faultrank_io::are_totals;
+use faultrank_io::{Column, Error, Place, Table, read_text};
 
 /// Reads the tests that are about to run, from any of these:
 ///

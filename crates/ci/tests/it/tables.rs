@@ -1,6 +1,6 @@
+use faultrank_ci::{HistoryTable, Imported, TableOptions, Unused, read_history};
 use faultrank_history::Builds;
 use faultrank_io::Error;
-use faultrank_io::history::{HistoryTable, Imported, TableOptions, Unused, read_history};
 
 use super::*;
 

@@ -11,15 +11,15 @@ use faultrank_history::{Build, History, Run, Verdict};
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use crate::table::are_alike;
-use crate::{Column, Error, Place, Table};
+use faultrank_io::are_alike;
+use faultrank_io::{Column, Error, Place, Table};
 
 // The usual names of each column, the likeliest first.
 const BUILD: &[&str] = &["build", "build_id", "build_number", "cycle"];
-pub(super) const TEST: &[&str] = &["test", "test_name", "test_id", "test_case", "name"];
+pub(crate) const TEST: &[&str] = &["test", "test_name", "test_id", "test_case", "name"];
 const VERDICT: &[&str] = &["verdict", "status", "result", "outcome", "failed", "passed"];
 const DURATION: &[&str] = &["duration", "duration_s", "duration_ms", "seconds", "time", "elapsed"];
-pub(super) const CHANGED: &str = "changed_files";
+pub(crate) const CHANGED: &str = "changed_files";
 
 /// Columns that are filled in by running the test, or that only number the rows.
 const AFTERWARDS: &[&str] = &[
@@ -185,7 +185,7 @@ fn build_ids(column: Column<'_>, rows: usize) -> Result<Vec<Cow<'_, str>>, Error
 type FeatureColumns = (Option<Features<'static>>, Vec<(String, Unused)>);
 
 /// The features among the columns that are not `taken`, and the columns that are none.
-pub(super) fn feature_columns<'a>(
+pub(crate) fn feature_columns<'a>(
     table: &'a Table,
     mut taken: Vec<Column<'a>>,
     options: &TableOptions,
@@ -229,12 +229,12 @@ pub(super) fn feature_columns<'a>(
 fn is_text(column: Column<'_>, rows: usize) -> bool {
     let filled = (0..rows).filter(|&row| !column.is_missing(row)).take(100);
     let is_number = |&row: &usize| {
-        crate::table::number::is_number(column.text(row)) || column.optional_number(row).is_ok()
+        faultrank_io::number::is_number(column.text(row)) || column.optional_number(row).is_ok()
     };
     2 * filled.clone().filter(is_number).count() < filled.count()
 }
 
-pub(super) fn filled<'a>(column: Column<'a>, row: usize, what: &str) -> Result<&'a str, Error> {
+pub(crate) fn filled<'a>(column: Column<'a>, row: usize, what: &str) -> Result<&'a str, Error> {
     Some(column.text(row))
         .filter(|text| !text.is_empty())
         .ok_or_else(|| column.unexpected(row, what))

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use faultrank_history::{Build, Builds};
 use indexmap::IndexSet;
 
-use super::table::CHANGED;
-use crate::{CsvWriter, Records, Value};
+use crate::table::CHANGED;
+use faultrank_io::{CsvWriter, Records, Value};
 
-/// Builds as the table that [`read_history`](super::read_history) reads: every run as it was
+/// Builds as the table that [`read_history`](crate::read_history) reads: every run as it was
 /// recorded, then any feature columns, and each build's changed files on its first row.
 pub struct HistoryTable<'a> {
     builds: &'a dyn Builds,

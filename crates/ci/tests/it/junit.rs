@@ -1,6 +1,6 @@
+use faultrank_ci::read_reports;
 use faultrank_history::Counts;
 use faultrank_io::Error;
-use faultrank_io::history::read_reports;
 
 use super::*;
 

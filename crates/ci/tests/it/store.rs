@@ -1,9 +1,9 @@
 use std::path::Path;
 
+use faultrank_ci::{Store, TableOptions};
 use faultrank_core::{Cancelled, Silent};
 use faultrank_history::Verdict::{Failed, Passed};
 use faultrank_history::{Build, Builds, History, Memory, Method, Prioritiser};
-use faultrank_io::history::{Store, TableOptions};
 
 use super::tables::{AWKWARD, exported, read};
 use super::*;

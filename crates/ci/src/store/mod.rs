@@ -17,7 +17,7 @@ use indexmap::IndexMap;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 
 use self::entry::{Entry, Names, unpack};
-use crate::{Error, Place};
+use faultrank_io::{Error, Place};
 
 /// "FRnk", which marks the file as ours.
 const APPLICATION: i32 = 0x4652_6e6b;

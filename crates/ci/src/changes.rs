@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::{Error, Place, read_text};
+use faultrank_io::{Error, Place, read_text};
 
-pub(super) const MAX_LIST_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_LIST_BYTES: u64 = 256 << 20;
 
 /// Reads a list of paths, one to a line or each ended by NUL, as `git diff --name-only` writes it.
 ///
@@ -40,7 +40,7 @@ fn unquoted(line: &str) -> Option<String> {
 }
 
 /// The lines that are not blank, trimmed, whatever ends them.
-pub(super) fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+pub(crate) fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(['\n', '\r', '\0']).map(str::trim).filter(|line| !line.is_empty())
 }
 

@@ -8,7 +8,7 @@ use rusqlite::params;
 
 use super::entry::{Entry, OwnColumns, Report, pack};
 use super::{APPLICATION, FORMAT, Fault, Store};
-use crate::Error;
+use faultrank_io::Error;
 
 const SCHEMA: &str = "
     CREATE TABLE tests (id INTEGER PRIMARY KEY, name TEXT NOT NULL) STRICT;
