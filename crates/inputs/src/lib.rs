@@ -27,9 +27,12 @@ mod family;
 mod inputs;
 mod labels;
 mod method;
+#[allow(dead_code)]
+mod neighbours;
 mod prioritiser;
 mod schema;
 mod staged;
+mod training;
 
 pub use error::Error;
 pub use evaluation::{

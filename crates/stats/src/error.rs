@@ -24,6 +24,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Always false: nothing here can be cancelled. Every error of faultrank has this method.
+    pub fn is_cancelled(&self) -> bool {
+        false
+    }
+
     /// Points an error about one value of a table's row at that row.
     pub(crate) fn in_row(self, row: usize) -> Self {
         match self {

@@ -40,6 +40,7 @@ mod error;
 mod mid_ranks;
 mod ndcg;
 mod p_value;
+mod proportion;
 mod rank_tests;
 mod ranking;
 mod rounded;
@@ -53,6 +54,7 @@ pub use effect::{Magnitude, a12, cohen_d_paired, cohen_d_pooled, hedges_g};
 pub use error::{Error, Undefined, defined};
 pub use ndcg::{Gain, discount, ndcg};
 pub use p_value::{PValues, holm};
+pub use proportion::{binomial_tail, count_interval, hypergeometric_tail, proportion_interval};
 pub use rank_tests::{Friedman, RankTest, friedman, mann_whitney, wilcoxon};
 pub use ranking::OrderOrScore;
 pub use summary::{

@@ -4,7 +4,7 @@ use crate::Error;
 use crate::error::{check_enough, check_finite, check_setting};
 
 /// An estimate with its confidence interval.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Interval {
     /// The estimate from the whole sample.
     pub estimate: f64,

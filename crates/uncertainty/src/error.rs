@@ -45,3 +45,10 @@ pub enum Error {
     #[error("there is no metric `{name}`; choose from {}", crate::Metric::ALL.map(crate::Metric::name).join(", "))]
     UnknownMetric { name: String },
 }
+
+impl Error {
+    /// Always false: nothing here can be cancelled. Every error of faultrank has this method.
+    pub fn is_cancelled(&self) -> bool {
+        false
+    }
+}

@@ -9,7 +9,7 @@ use rand::seq::SliceRandom;
 
 use super::StepTimes;
 use crate::labels::Known;
-use crate::prioritiser::Fitting;
+use crate::training::Training;
 use crate::{Error, Family, Inputs, Labels, Method, Prioritiser};
 
 pub(super) struct Split {
@@ -63,9 +63,14 @@ impl Split {
         families: &[Family],
     ) -> Result<Run, Error> {
         let start = Instant::now();
-        let fitting =
-            Fitting { inputs, known: &self.labelled, families, seed: self.seed, progress: &Silent };
-        let (prioritiser, on_features) = fitting.fit(method)?;
+        let training = Training {
+            inputs,
+            known: &self.labelled,
+            families,
+            seed: self.seed,
+            progress: &Silent,
+        };
+        let (prioritiser, on_features) = training.fit(method)?;
         let fitted = start.elapsed();
         let scores = prioritiser.raw_scores(inputs, &self.ranked.rows, &Silent)?;
         let times = StepTimes {

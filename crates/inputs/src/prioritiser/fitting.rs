@@ -3,26 +3,16 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use faultrank_core::{Examples, Learner, Progress, Ranker};
+use faultrank_core::{Examples, Learner, Ranker};
 use faultrank_rankers::Model;
 use faultrank_uncertainty::Metric;
 
 use super::{Basis, Learned, Note, Prioritiser, Recipe};
-use crate::labels::Known;
 use crate::schema::Schema;
-use crate::{Error, Family, Inputs, Method, staged};
+use crate::training::Training;
+use crate::{Error, Method, staged};
 
-/// The arguments of a fit.
-#[derive(Clone, Copy)]
-pub(crate) struct Fitting<'f, 'a> {
-    pub(crate) inputs: &'f Inputs<'a>,
-    pub(crate) known: &'f Known,
-    pub(crate) families: &'f [Family],
-    pub(crate) seed: u64,
-    pub(crate) progress: &'f dyn Progress,
-}
-
-impl Fitting<'_, '_> {
+impl Training<'_, '_> {
     /// The prioritiser, and how much of the time went on making features.
     pub(crate) fn fit(self, method: &Method) -> Result<(Prioritiser, Duration), Error> {
         let plain = |basis, note| {

@@ -12,11 +12,11 @@ use faultrank_rankers::Link;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::fitting::Fitting;
 pub use self::note::Note;
 use crate::labels::Known;
 use crate::schema::{Reader, Schema};
 use crate::staged::Evidence;
+use crate::training::Training;
 use crate::{Error, Family, Inputs, Labels, Method};
 
 /// A fitted [`Method`]. It scores any inputs that have the features it was fitted on.
@@ -118,7 +118,7 @@ impl Prioritiser {
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         let (known, families) = (&Known::new(inputs, labels)?, &inputs.families());
-        Ok(Fitting { inputs, known, families, seed, progress }.fit(method)?.0)
+        Ok(Training { inputs, known, families, seed, progress }.fit(method)?.0)
     }
 
     /// The name of the method that was asked for.

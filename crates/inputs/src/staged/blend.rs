@@ -7,10 +7,10 @@ use faultrank_stats::roc_auc;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
-use super::choice::{Choices, Prior};
+use super::conditional_logit::{ConditionalLogit, Prior};
 use super::evidence::ANCHORS;
 use super::folds::{Folds, pick};
-use super::{is_improvement, probability};
+use super::log_loss::{is_improvement, probability};
 use crate::Error;
 
 /// How hard to pull the other evidence's weights to 0, hardest first.
@@ -54,8 +54,7 @@ impl Blend {
                 .collect::<Vec<_>>()
         };
         let shrinkage = best_shrinkage(&design, is_mistake, folds, priors);
-        let weights =
-            Choices::binary(design.view(), is_mistake.iter().copied()).fit(&priors(shrinkage));
+        let weights = ConditionalLogit::binary(design.view(), is_mistake).fit(&priors(shrinkage));
 
         let term = |(&(column, (centre, spread)), &weight): (&(usize, (f64, f64)), &f64)| {
             // A sliver of the anchor keeps its order when the labels support nothing at all.
@@ -100,9 +99,9 @@ fn best_shrinkage(
 ) -> f64 {
     let out_of_fold = |shrinkage: f64| {
         let by_fold = folds.all().par_iter().map(|fold| {
-            let choices = Choices::binary(
+            let choices = ConditionalLogit::binary(
                 design.select(Axis(0), &fold.rest).view(),
-                pick(is_mistake, &fold.rest).into_iter(),
+                &pick(is_mistake, &fold.rest),
             );
             let weights: Array1<f64> = choices.fit(&priors(shrinkage));
             design.select(Axis(0), &fold.held_out).dot(&weights).to_vec()

@@ -7,11 +7,12 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::folds::Folds;
-use super::landmarks::{MOST_LANDMARKS, NEIGHBOURHOOD};
-use super::pooling::{Pooling, Voices, best_other};
-use super::probe::{CHUNK, Opinion, Probe};
-use crate::prioritiser::Fitting;
+use super::kernel_ridge::CHUNK;
+use super::landmarks::{MOST_LANDMARKS, NEIGHBOURHOOD, sample_landmarks};
+use super::pooling::{ClassScores, Pooling, best_other, odds_against};
+use super::probe::{Probe, ProbeOutput};
 use crate::schema::{Reader, Schema};
+use crate::training::Training;
 use crate::{Error, Family};
 
 /// The metrics that the first learned columns rescale, with distinct orders.
@@ -33,31 +34,24 @@ impl Evidence {
     /// column, the class's risk, is 0 until a later stage has set `class_risks`.
     pub(super) fn fit(
         reader: &Reader<'_, '_>,
-        fitting: Fitting<'_, '_>,
+        training: Training<'_, '_>,
         folds: &Folds,
     ) -> Result<(Self, Array2<f64>), Error> {
-        let Fitting { known, seed, progress, .. } = fitting;
-        let labelled = known.rows.len();
-        let mut sample = rand::seq::index::sample(
-            &mut faultrank_core::seeded(seed, 2),
-            labelled,
-            labelled.min(MOST_LANDMARKS),
-        )
-        .into_vec();
-        sample.sort_unstable();
+        let Training { known, seed, progress, .. } = training;
+        let sample = sample_landmarks(known.rows.len(), MOST_LANDMARKS, seed);
         let families: Vec<_> = reader.schema.supplied().collect();
-        let (mut probes, mut opinions) = (Vec::new(), Vec::new());
+        let (mut probes, mut outputs) = (Vec::new(), Vec::new());
         for (done, &family) in families.iter().enumerate() {
             progress.report("learning the classes", done, families.len())?;
-            if let Some((probe, opinion)) = Probe::fit(reader, family, known, &sample, folds) {
+            if let Some((probe, output)) = Probe::fit(reader, family, known, &sample, folds) {
                 probes.push(probe);
-                opinions.push(opinion);
+                outputs.push(output);
             }
         }
-        let voices = voices(reader, &known.rows, &opinions);
+        let scores = ClassScores::new(reader, &known.rows, &outputs);
         let class_risks = vec![0.0; reader.schema.width(Family::Prediction)];
-        let evidence = Self { probes, pooling: Pooling::fit(&voices, &known.classes), class_risks };
-        let columns = evidence.columns(reader, &known.rows, &voices);
+        let evidence = Self { probes, pooling: Pooling::fit(&scores, &known.classes), class_risks };
+        let columns = evidence.columns(reader, &known.rows, &scores);
         Ok((evidence, columns))
     }
 
@@ -83,13 +77,18 @@ impl Evidence {
         names.chain(["class_risk".into()]).map(|name| Family::Learned.column(name)).collect()
     }
 
-    fn columns(&self, reader: &Reader<'_, '_>, rows: &[usize], voices: &Voices<'_>) -> Array2<f64> {
+    fn columns(
+        &self,
+        reader: &Reader<'_, '_>,
+        rows: &[usize],
+        scores: &ClassScores<'_>,
+    ) -> Array2<f64> {
         let probabilities = reader.inputs.probabilities();
         let mut columns = Array2::zeros((rows.len(), self.names().len()));
         ndarray::Zip::indexed(columns.rows_mut()).par_for_each(|at, mut columns| {
-            let predicted = voices.predicted[at];
-            let gap = voices.log_probabilities[(at, predicted)]
-                - best_other(voices.log_probabilities.row(at), predicted);
+            let predicted = scores.predicted[at];
+            let gap = scores.log_probabilities[(at, predicted)]
+                - best_other(scores.log_probabilities.row(at), predicted);
             let metrics = METRICS.map(|metric| {
                 log_scale(
                     metric,
@@ -98,16 +97,16 @@ impl Evidence {
                     gap,
                 )
             });
-            let of_probe = |opinion: &Opinion| {
-                let support = opinion.classes.row(at);
+            let of_probe = |output: &ProbeOutput| {
+                let support = output.class_scores.row(at);
                 [best_other(support, predicted) - f64::from(support[predicted])]
                     .into_iter()
-                    .chain(opinion.neighbourhoods[at])
+                    .chain(output.neighbourhoods[at])
             };
             let values = metrics
                 .into_iter()
-                .chain([self.pooling.odds_against(voices, at)])
-                .chain(voices.opinions.iter().flat_map(of_probe));
+                .chain([odds_against(self.pooling.logits(scores, at).view(), predicted)])
+                .chain(scores.probes.iter().flat_map(of_probe));
             columns
                 .iter_mut()
                 .zip(values.chain([self.class_risks[predicted]]))
@@ -126,9 +125,9 @@ impl Evidence {
         let mut learned = Array2::zeros((rows.len(), self.names().len()));
         let chunks = learned.axis_chunks_iter_mut(Axis(0), CHUNK).into_par_iter();
         chunks.zip(rows.par_chunks(CHUNK)).for_each(|(mut learned, rows)| {
-            let opinions: Vec<_> =
-                self.probes.iter().map(|probe| probe.opinion(reader, rows)).collect();
-            learned.assign(&self.columns(reader, rows, &voices(reader, rows, &opinions)));
+            let outputs: Vec<_> =
+                self.probes.iter().map(|probe| probe.predict(reader, rows)).collect();
+            learned.assign(&self.columns(reader, rows, &ClassScores::new(reader, rows, &outputs)));
         });
         self.join(reader, families, rows, &learned)
     }
@@ -142,14 +141,6 @@ impl Evidence {
     ) -> Result<Features<'static>, Error> {
         let values = concatenate![Axis(1), reader.concatenate(families, rows), *learned];
         Ok(Features::named(values, reader.schema.names(families).into_iter().chain(self.names()))?)
-    }
-}
-
-fn voices<'a>(reader: &Reader<'_, '_>, rows: &[usize], opinions: &'a [Opinion]) -> Voices<'a> {
-    Voices {
-        log_probabilities: reader.log_probabilities(rows),
-        predicted: reader.predicted(rows),
-        opinions,
     }
 }
 

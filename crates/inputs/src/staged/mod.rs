@@ -8,12 +8,15 @@
 //! 3. Shallow [`trees`] are boosted from that score.
 
 mod blend;
-mod choice;
+pub(crate) mod conditional_logit;
 mod evidence;
-mod folds;
-mod landmarks;
-mod pooling;
-mod probe;
+pub(crate) mod folds;
+pub(crate) mod kernel_ridge;
+pub(crate) mod landmarks;
+pub(crate) mod log_loss;
+pub(crate) mod pooling;
+pub(crate) mod probe;
+pub(crate) mod scaling;
 mod trees;
 
 use std::time::{Duration, Instant};
@@ -25,8 +28,8 @@ pub(crate) use self::evidence::Evidence;
 use self::folds::{Folds, pick};
 use self::trees::Residuals;
 use crate::labels::Known;
-use crate::prioritiser::Fitting;
 use crate::schema::Reader;
+use crate::training::Training;
 use crate::{Error, Family, Inputs, Note};
 
 /// Learning needs this many mistakes, and this many correct inputs.
@@ -49,11 +52,11 @@ pub(crate) struct Fit {
     pub(crate) on_features: Duration,
 }
 
-pub(crate) fn fit(reader: &Reader<'_, '_>, fitting: Fitting<'_, '_>) -> Result<Fit, Error> {
-    let Fitting { inputs, known, seed, progress, .. } = fitting;
+pub(crate) fn fit(reader: &Reader<'_, '_>, training: Training<'_, '_>) -> Result<Fit, Error> {
+    let Training { inputs, known, seed, progress, .. } = training;
     let start = Instant::now();
     let folds = Folds::new(&inputs.groups_of(&known.rows), seed);
-    let (mut evidence, mut learned) = Evidence::fit(reader, fitting, &folds)?;
+    let (mut evidence, mut learned) = Evidence::fit(reader, training, &folds)?;
     let on_features = start.elapsed();
 
     progress.report("weighing the evidence", 0, 2)?;
@@ -70,7 +73,7 @@ pub(crate) fn fit(reader: &Reader<'_, '_>, fitting: Fitting<'_, '_>) -> Result<F
     blend.terms.push(Term { column: risk, centre: 0.0, weight: 1.0, if_missing: 0.0 });
 
     progress.report("weighing the evidence", 1, 2)?;
-    let families = trees::families(reader, fitting.families);
+    let families = trees::families(reader, training.families);
     let features = evidence.join(reader, &families, &known.rows, &learned)?;
     let trees = Residuals { features: &features, scores: &blend.scores(learned.view()), known }
         .trees(&folds)?;
@@ -85,19 +88,4 @@ pub(crate) fn fit(reader: &Reader<'_, '_>, fitting: Fitting<'_, '_>) -> Result<F
     let model = Model::new(features.columns().clone(), Link::LOG_ODDS, blend.base, terms, trees)
         .map_err(faultrank_core::Error::from)?;
     Ok(Fit { families, evidence, model, on_features })
-}
-
-fn probability(log_odds: f64) -> f64 {
-    1.0 / (1.0 + (-log_odds).exp())
-}
-
-/// Whether `new` log-odds beat `old` ones in log loss by more than one standard error.
-fn is_improvement(old: &[f64], new: &[f64], is_mistake: &[bool]) -> bool {
-    let losses = |scores: &[f64]| -> Vec<f64> {
-        let loss = |(&score, &is_mistake): (&f64, &bool)| {
-            -probability(if is_mistake { score } else { -score }).max(1e-15).ln()
-        };
-        scores.iter().zip(is_mistake).map(loss).collect()
-    };
-    faultrank_stats::paired_t_test(&losses(old), &losses(new)).is_ok_and(|test| test.t > 1.0)
 }

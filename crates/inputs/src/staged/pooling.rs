@@ -1,68 +1,79 @@
-//! Pools the classifier's probabilities with the probes' opinions, class by class.
+//! Pools the classifier's probabilities with the probes' class scores.
 //!
-//! All classes share a few weights, so a hundred labels are enough to fit them.
+//! It is a logarithmic opinion pool, P(class k) ∝ exp(w · xₖ), where xₖ holds what each source
+//! says of class k. All classes share the few weights w, so a hundred labels are enough to fit them.
 
 use ndarray::{Array1, Array2, Array3, ArrayView1, ArrayViewMut2, Axis};
 use serde::{Deserialize, Serialize};
 
-use super::choice::{Choices, Prior};
-use super::probe::Opinion;
+use super::conditional_logit::{ConditionalLogit, Prior};
+use super::folds::pick;
+use super::probe::ProbeOutput;
+use crate::schema::Reader;
 
 /// Beyond this gap in log-probability, only its logarithm counts.
 const WIDE_GAP: f64 = 40.0;
 /// The gap of a class with no probability at all.
 const WIDEST_GAP: f64 = 1000.0;
-const CLASSIFIER_TRAITS: usize = 3;
-const PROBE_TRAITS: usize = 2;
+pub(crate) const CLASSIFIER_FEATURES: usize = 3;
+pub(crate) const PROBE_FEATURES: usize = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Pooling {
-    weights: Array1<f64>,
+pub(crate) struct Pooling {
+    pub(crate) weights: Array1<f64>,
 }
 
-/// Everything said about the classes of some rows.
-pub(super) struct Voices<'a> {
-    pub(super) log_probabilities: Array2<f64>,
-    pub(super) predicted: Vec<usize>,
-    pub(super) opinions: &'a [Opinion],
+/// What the classifier and each probe say of the classes of some rows.
+pub(crate) struct ClassScores<'a> {
+    pub(crate) log_probabilities: Array2<f64>,
+    pub(crate) predicted: Vec<usize>,
+    pub(crate) probes: &'a [ProbeOutput],
 }
 
-impl Voices<'_> {
-    fn shape(&self) -> (usize, usize) {
-        (self.log_probabilities.ncols(), CLASSIFIER_TRAITS + PROBE_TRAITS * self.opinions.len())
+impl<'a> ClassScores<'a> {
+    pub(crate) fn new(reader: &Reader<'_, '_>, rows: &[usize], probes: &'a [ProbeOutput]) -> Self {
+        let log_probabilities = reader.log_probabilities(rows);
+        Self { log_probabilities, predicted: reader.predicted(rows), probes }
     }
 
-    /// Writes each class's traits. Each voice gets a straight and a bent one, which recalibrates it.
-    fn write_traits(&self, row: usize, mut traits: ArrayViewMut2<'_, f64>) {
+    /// The number of classes, and of features for each.
+    pub(crate) fn shape(&self) -> (usize, usize) {
+        (self.log_probabilities.ncols(), CLASSIFIER_FEATURES + PROBE_FEATURES * self.probes.len())
+    }
+
+    /// Writes one row's features, by class. Each source gives a linear and a logarithmic feature,
+    /// so that the model can recalibrate it.
+    pub(crate) fn write_features(&self, row: usize, mut features: ArrayViewMut2<'_, f64>) {
         let predicted = self.predicted[row];
-        for (class, mut traits) in traits.rows_mut().into_iter().enumerate() {
-            let gap = (self.log_probabilities[(row, predicted)]
-                - self.log_probabilities[(row, class)])
-                .clamp(0.0, WIDEST_GAP);
-            (traits[0], traits[1], traits[2]) =
-                (-gap.min(WIDE_GAP), -gap.ln_1p(), f64::from(class == predicted));
-            for (opinion, first) in
-                self.opinions.iter().zip((CLASSIFIER_TRAITS..).step_by(PROBE_TRAITS))
-            {
-                let support = opinion.classes[(row, class)];
-                (traits[first], traits[first + 1]) =
-                    (support.into(), (support.max(0.0) + 0.05).ln().into());
+        let log_probabilities = self.log_probabilities.row(row);
+        for (class, mut features) in features.rows_mut().into_iter().enumerate() {
+            let gap = log_probabilities[predicted] - log_probabilities[class];
+            let gap = gap.clamp(0.0, WIDEST_GAP);
+            features[0] = -gap.min(WIDE_GAP);
+            features[1] = -gap.ln_1p();
+            features[2] = f64::from(class == predicted);
+            for (index, probe) in self.probes.iter().enumerate() {
+                let first = CLASSIFIER_FEATURES + PROBE_FEATURES * index;
+                let score = probe.class_scores[(row, class)];
+                features[first] = score.into();
+                features[first + 1] = (score.max(0.0) + 0.05).ln().into();
             }
         }
     }
 }
 
 impl Pooling {
-    pub(super) fn fit(voices: &Voices<'_>, classes: &[usize]) -> Self {
+    /// Fits the weights to the rows' true `classes`.
+    pub(crate) fn fit(scores: &ClassScores<'_>, classes: &[usize]) -> Self {
         /// So few weights need no more rows × classes than this, or else no more than 1,000 rows.
         const ENOUGH: usize = 250_000;
-        let (alternatives, width) = voices.shape();
+        let (alternatives, width) = scores.shape();
         let count = classes.len().min((ENOUGH / alternatives).max(1000));
         let rows: Vec<usize> = (0..count).map(|index| index * classes.len() / count).collect();
-        let mut traits = Array3::zeros((count, alternatives, width));
-        ndarray::Zip::from(traits.axis_iter_mut(Axis(0)))
+        let mut features = Array3::zeros((count, alternatives, width));
+        ndarray::Zip::from(features.axis_iter_mut(Axis(0)))
             .and(&rows)
-            .par_for_each(|traits, &row| voices.write_traits(row, traits));
+            .par_for_each(|features, &row| scores.write_features(row, features));
 
         // Without evidence, believe the classifier.
         let mut priors = vec![
@@ -71,28 +82,32 @@ impl Pooling {
             Prior::either_sign(1.0),
         ];
         priors.resize(width, Prior::positive(1.0));
-        Self { weights: Choices::new(traits, super::folds::pick(classes, &rows)).fit(&priors) }
+        Self { weights: ConditionalLogit::new(features, pick(classes, &rows)).fit(&priors) }
     }
 
-    pub(super) fn fits(&self, probes: usize) -> bool {
-        self.weights.len() == CLASSIFIER_TRAITS + PROBE_TRAITS * probes
+    /// Whether loaded weights are for this many probes.
+    pub(crate) fn fits(&self, probes: usize) -> bool {
+        self.weights.len() == CLASSIFIER_FEATURES + PROBE_FEATURES * probes
     }
 
-    /// The log-odds that a row's class is not the predicted one.
-    pub(super) fn odds_against(&self, voices: &Voices<'_>, row: usize) -> f64 {
-        let mut traits = Array2::zeros(voices.shape());
-        voices.write_traits(row, traits.view_mut());
-        let utilities = traits.dot(&self.weights);
-        let predicted = voices.predicted[row];
-        let best_other = best_other(utilities.view(), predicted);
-        let others = utilities.iter().enumerate().filter(|&(class, _)| class != predicted);
-        best_other + others.map(|(_, utility)| (utility - best_other).exp()).sum::<f64>().ln()
-            - utilities[predicted]
+    /// A row's pooled log-probabilities, but for a constant.
+    pub(crate) fn logits(&self, scores: &ClassScores<'_>, row: usize) -> Array1<f64> {
+        let mut features = Array2::zeros(scores.shape());
+        scores.write_features(row, features.view_mut());
+        features.dot(&self.weights)
     }
 }
 
+/// The log-odds that the class is not the predicted one.
+pub(crate) fn odds_against(logits: ArrayView1<'_, f64>, predicted: usize) -> f64 {
+    let highest = best_other(logits, predicted);
+    let others = logits.iter().enumerate().filter(|&(class, _)| class != predicted);
+    let total: f64 = others.map(|(_, logit)| (logit - highest).exp()).sum();
+    highest + total.ln() - logits[predicted]
+}
+
 /// The highest value but for the predicted class's.
-pub(super) fn best_other<T: Copy + Into<f64>>(values: ArrayView1<'_, T>, predicted: usize) -> f64 {
+pub(crate) fn best_other<T: Copy + Into<f64>>(values: ArrayView1<'_, T>, predicted: usize) -> f64 {
     let others = values.iter().enumerate().filter(|&(class, _)| class != predicted);
     others.map(|(_, &value)| value.into()).fold(f64::MIN, f64::max)
 }

@@ -5,7 +5,7 @@ use faultrank_rankers::{Boosting, Model, Tree};
 use rayon::prelude::*;
 
 use super::folds::{Fold, Folds, pick};
-use super::is_improvement;
+use super::log_loss::is_improvement;
 use crate::Family;
 use crate::labels::Known;
 use crate::schema::Reader;

@@ -3,6 +3,7 @@
 mod laws;
 mod pitfalls;
 mod reference;
+mod sampling;
 
 #[track_caller]
 fn assert_close(found: f64, expected: f64) {
