@@ -2,13 +2,15 @@
 
 use std::fmt;
 
+use serde::Serialize;
+
 use crate::{Error, Label, Test};
 
 /// How often a labeller may go back in one dialogue, so that wavering has an end.
 const MAX_STEPS_BACK: usize = 200;
 
 /// Does this test pass or fail?
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Question {
     /// The test's row in the suite, or the row that it will take.
@@ -51,7 +53,8 @@ impl<F: FnMut(&Question) -> Label> Labeller for F {
 }
 
 /// Why the questions ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Ending {
     /// Nothing more is worth asking.

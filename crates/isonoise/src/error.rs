@@ -35,6 +35,12 @@ pub enum Error {
     #[error("`{inputs}` is not a failing input: the program and the reference both give {output}")]
     NotFailing { inputs: String, output: crate::Number },
 
+    #[error("there is no method `{name}`; choose `posterior` or `isonoise`")]
+    UnknownMethod { name: String },
+
+    #[error("only --method isonoise runs --program")]
+    UnusedProgram,
+
     #[error("this is not a saved exchange, or it is damaged: {reason}")]
     Damaged { reason: String },
 
@@ -54,6 +60,15 @@ impl Error {
     /// Wraps your own error, or a message, to return it from a trait method.
     pub fn custom(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::Custom(error.into())
+    }
+
+    /// Whether the caller's [`Progress`](faultrank_core::Progress) stopped the work.
+    pub fn is_cancelled(&self) -> bool {
+        match self {
+            Self::Core(error) => error.is_cancelled(),
+            Self::Custom(error) => error.is::<Cancelled>(),
+            _ => false,
+        }
     }
 }
 

@@ -1,11 +1,13 @@
 //! The paper's measures of an isolator.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::iter::Sum;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use faultrank_core::Progress;
 use rayon::prelude::*;
+use serde::Serialize;
 
 use crate::{Error, Exchange, Isolator, Label, Question, Suite};
 
@@ -94,7 +96,7 @@ impl Trial {
 }
 
 /// Totals over some trials. A share is `None` if there is nothing to divide by.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Counts {
     /// The number of suites.
     pub suites: usize,
@@ -154,6 +156,14 @@ impl Counts {
     }
 }
 
+impl fmt::Display for Counts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (found, wrong) = (self.found(), self.wrong());
+        let Self { questions, suites, .. } = self;
+        write!(f, "found {found} of {wrong} wrong labels in {suites} suites, asking {questions}")
+    }
+}
+
 fn ratio(part: usize, whole: usize) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
 }
@@ -173,7 +183,7 @@ impl Sum for Counts {
 }
 
 /// How one method did at one noise level.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Level {
     /// The method's name.
     pub method: String,
@@ -199,8 +209,14 @@ impl Level {
     }
 }
 
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} at noise {}: {}", self.method, self.noise, self.total())
+    }
+}
+
 /// The result of [`evaluate`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Evaluation {
     /// By method, in the order given, and then by ascending noise.
     pub levels: Vec<Level>,
@@ -211,6 +227,14 @@ impl Evaluation {
     pub fn noisy(&self, method: &str) -> Counts {
         let levels = self.levels.iter().filter(|level| level.method == method && level.noise > 0.0);
         levels.map(Level::total).sum()
+    }
+}
+
+/// A line for each level.
+impl fmt::Display for Evaluation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<String> = self.levels.iter().map(Level::to_string).collect();
+        f.write_str(&lines.join("\n"))
     }
 }
 

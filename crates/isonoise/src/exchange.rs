@@ -1,10 +1,12 @@
 //! Asking about suspect labels, one question at a time.
 
+use serde::Serialize;
+
 use crate::dialogue::{Asker, converse};
 use crate::{Answer, Ending, Error, Label, Labeller, Question, Suite, Transcript};
 
 /// A label that is worth asking about.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Suspect {
     /// The test's row.
     pub row: usize,
@@ -31,21 +33,44 @@ pub trait Isolator: Sync {
     }
 }
 
+impl<I: Isolator + ?Sized> Isolator for &I {
+    fn suspects(&self, transcript: &Transcript) -> Result<Vec<Suspect>, Error> {
+        I::suspects(self, transcript)
+    }
+
+    fn uses_confirmations(&self) -> bool {
+        I::uses_confirmations(self)
+    }
+}
+
+impl<I: Isolator + ?Sized> Isolator for Box<I> {
+    fn suspects(&self, transcript: &Transcript) -> Result<Vec<Suspect>, Error> {
+        I::suspects(self, transcript)
+    }
+
+    fn uses_confirmations(&self) -> bool {
+        I::uses_confirmations(self)
+    }
+}
+
 /// A check of one suite, which any interface can drive: [`next_question`](Self::next_question),
 /// then [`answer`](Self::answer), until there is no question.
 ///
 /// No test is asked about twice, so it ends whatever the answers are. To pause, save the
 /// [`transcript`](Self::transcript); a new exchange from it asks what this one would have.
+///
+/// It can be sent to another thread. Given its isolator by value, it is an `Exchange<'static>`.
 pub struct Exchange<'a> {
     transcript: Transcript,
-    isolator: &'a dyn Isolator,
+    isolator: Box<dyn Isolator + Send + 'a>,
     budget: usize,
     suspects: Option<Vec<Suspect>>,
 }
 
 impl<'a> Exchange<'a> {
     /// Starts on a [`Suite`], or resumes a [`Transcript`].
-    pub fn new(start: impl Into<Transcript>, isolator: &'a dyn Isolator) -> Self {
+    pub fn new(start: impl Into<Transcript>, isolator: impl Isolator + Send + 'a) -> Self {
+        let isolator = Box::new(isolator);
         Self { transcript: start.into(), isolator, budget: usize::MAX, suspects: None }
     }
 

@@ -29,6 +29,7 @@
 //! experiment. [`OracleLearner`], [`Mutator`], [`Program`] and [`Labeller`] are the parts that you
 //! can replace.
 
+mod builtin;
 mod dialogue;
 mod error;
 mod evaluation;
@@ -44,6 +45,7 @@ mod program;
 mod suite;
 mod transcript;
 
+pub use builtin::{BuiltinIsolator, IsolatorKind};
 pub use dialogue::{Ending, Labeller, Question, Reply};
 pub use error::Error;
 pub use evaluation::{Counts, Evaluation, Level, Trial, evaluate};

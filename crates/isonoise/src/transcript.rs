@@ -1,6 +1,8 @@
 //! What an exchange has established, and its saved form.
 
-use serde::{Deserialize, Serialize};
+use std::fmt;
+
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{Error, Label, Suite};
 
@@ -41,6 +43,21 @@ struct Saved {
 impl From<Suite> for Transcript {
     fn from(given: Suite) -> Self {
         Self { given, answers: Vec::new() }
+    }
+}
+
+/// As the saved form of [`to_json`](Transcript::to_json).
+impl Serialize for Transcript {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let header = Header { format: FORMAT.to_owned(), version: VERSION };
+        let saved = Saved { header, suite: self.given.clone(), answers: self.answers.clone() };
+        saved.serialize(serializer)
+    }
+}
+
+impl fmt::Display for Transcript {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} asked, {} corrected", self.answers.len(), self.corrections().count())
     }
 }
 
@@ -96,9 +113,7 @@ impl Transcript {
     /// The saved form, which states its version. Numbers are strings, so that any JSON tool keeps
     /// them exact.
     pub fn to_json(&self) -> String {
-        let header = Header { format: FORMAT.to_owned(), version: VERSION };
-        let saved = Saved { header, suite: self.given.clone(), answers: self.answers.clone() };
-        serde_json::to_string(&saved).expect("every key is a string")
+        serde_json::to_string(self).expect("every key is a string")
     }
 
     /// Reads the saved form.

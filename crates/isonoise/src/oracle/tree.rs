@@ -5,6 +5,7 @@ use std::fmt;
 use faultrank_core::{Columns, Silent};
 use faultrank_rankers::MAX_DEPTH;
 use faultrank_rankers::exact::{Grown, Sample};
+use serde::{Serialize, Serializer};
 
 use super::{Oracle, OracleLearner, check_width};
 use crate::{Error, Label, Number, Suite, Test};
@@ -62,7 +63,7 @@ pub struct FailureCondition {
 }
 
 /// The range of one value in a rule: `above` < value ≤ `at_most`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Bound {
     /// The value's position in [`Test::values`].
     pub column: usize,
@@ -137,6 +138,13 @@ impl Oracle for FailureCondition {
             node = &self.nodes[children[cut.side(test.values())]];
         }
         Ok(verdict(node.share))
+    }
+}
+
+/// As its [`rules`](FailureCondition::rules).
+impl Serialize for FailureCondition {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.rules().serialize(serializer)
     }
 }
 

@@ -38,7 +38,7 @@ fn disagreements_and_suspects_match_a_case_worked_by_hand() {
 #[test]
 fn a_correction_starts_a_new_pass() {
     let isonoise = Isonoise { mutator: &Far, ..Isonoise::default() };
-    let mut exchange = Exchange::new(one_slip(), &isonoise);
+    let mut exchange = Exchange::new(one_slip(), isonoise);
     let mut truth =
         |q: &Question| faultrank_isonoise::Label::failing_if(q.test.inputs()[0] < 45.into());
     exchange.run(&mut truth, |_| Ok(())).unwrap();

@@ -1,5 +1,6 @@
 //! The library, through its public interface.
 
+mod builtin;
 mod evaluation;
 mod exchange;
 mod isonoise;
