@@ -1,15 +1,27 @@
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Categories, Error};
 
-/// The columns of a matrix: distinct names, or just a count. Cheap to clone.
+/// The columns of a matrix: distinct names or just a count, and the [`Categories`] of those that are
+/// categorical. Cheap to clone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "Header")]
-pub struct Columns(Header);
+#[serde(try_from = "Saved", into = "Saved")]
+pub struct Columns {
+    header: Header,
+    categories: Arc<BTreeMap<usize, Categories>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Saved {
+    Named(Arc<[String]>),
+    Unnamed(usize),
+    Categorical { header: Header, categories: Vec<(usize, Categories)> },
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -29,12 +41,57 @@ impl Columns {
 
     /// Columns that are matched by position, and shown as `x0`, `x1`, ….
     pub fn unnamed(count: usize) -> Self {
-        Self(Header::Unnamed(count))
+        Self { header: Header::Unnamed(count), categories: Arc::default() }
+    }
+
+    /// Makes the columns at these positions categorical, and the others numeric.
+    ///
+    /// # Errors
+    /// If there is no such column.
+    pub fn with_categories(
+        self,
+        categories: impl IntoIterator<Item = (usize, Categories)>,
+    ) -> Result<Self, Error> {
+        let categories: BTreeMap<_, _> = categories.into_iter().collect();
+        match categories.last_key_value() {
+            Some((last, _)) if *last >= self.len() => {
+                Err(Error::MissingColumn { name: format!("x{last}") })
+            }
+            _ => Ok(Self { categories: Arc::new(categories), ..self }),
+        }
+    }
+
+    /// A column's categories, or `None` if it is numeric.
+    pub fn categories(&self, column: usize) -> Option<&Categories> {
+        self.categories.get(&column)
+    }
+
+    /// The position and the categories of each categorical column, in order.
+    pub fn categorical(&self) -> impl ExactSizeIterator<Item = (usize, &Categories)> {
+        self.categories.iter().map(|(&column, categories)| (column, categories))
+    }
+
+    /// Whether any column is categorical.
+    pub fn has_categories(&self) -> bool {
+        !self.categories.is_empty()
+    }
+
+    /// Checks that every column is numeric, for a `learner` that would read codes as amounts.
+    ///
+    /// # Errors
+    /// [`Error::Categorical`] otherwise.
+    pub fn check_numeric(&self, learner: &'static str) -> Result<(), Error> {
+        match self.categorical().next() {
+            Some((column, _)) => {
+                Err(Error::Categorical { learner, column: self.name(column).into() })
+            }
+            None => Ok(()),
+        }
     }
 
     /// The number of columns.
     pub fn len(&self) -> usize {
-        match &self.0 {
+        match &self.header {
             Header::Named(names) => names.len(),
             Header::Unnamed(count) => *count,
         }
@@ -47,7 +104,7 @@ impl Columns {
 
     /// Whether the columns have names of their own.
     pub fn is_named(&self) -> bool {
-        matches!(self.0, Header::Named(_))
+        matches!(self.header, Header::Named(_))
     }
 
     /// The name to show for a column.
@@ -55,7 +112,7 @@ impl Columns {
     /// # Panics
     /// If the columns are named and there is no such column.
     pub fn name(&self, column: usize) -> Cow<'_, str> {
-        match &self.0 {
+        match &self.header {
             Header::Named(names) => Cow::Borrowed(&names[column]),
             Header::Unnamed(_) => Cow::Owned(format!("x{column}")),
         }
@@ -86,10 +143,13 @@ impl Columns {
     /// Where each of these columns is among `given`: by name if both sides have names, and then
     /// `given` may hold others too; by position otherwise.
     ///
+    /// A categorical column's codes may differ between the two, so read its values through
+    /// [`Features::align`](crate::Features::align).
+    ///
     /// # Errors
     /// If a name is missing, or the counts differ when matching by position.
     pub fn locate_in(&self, given: &Self) -> Result<Vec<usize>, Error> {
-        match (&self.0, &given.0) {
+        match (&self.header, &given.header) {
             (Header::Named(wanted), Header::Named(names)) if wanted != names => {
                 let exact: HashMap<&String, usize> = names.iter().zip(0..).collect();
                 let locate =
@@ -112,6 +172,31 @@ impl TryFrom<Header> for Columns {
                 return Err(Error::DuplicateColumn { name: name.clone() });
             }
         }
-        Ok(Self(header))
+        Ok(Self { header, categories: Arc::default() })
+    }
+}
+
+impl TryFrom<Saved> for Columns {
+    type Error = Error;
+
+    fn try_from(saved: Saved) -> Result<Self, Error> {
+        match saved {
+            Saved::Named(names) => Header::Named(names).try_into(),
+            Saved::Unnamed(count) => Ok(Self::unnamed(count)),
+            Saved::Categorical { header, categories } => {
+                Self::try_from(header)?.with_categories(categories)
+            }
+        }
+    }
+}
+
+impl From<Columns> for Saved {
+    fn from(Columns { header, categories }: Columns) -> Self {
+        let categories: Vec<_> = Arc::unwrap_or_clone(categories).into_iter().collect();
+        match header {
+            _ if !categories.is_empty() => Self::Categorical { header, categories },
+            Header::Named(names) => Self::Named(names),
+            Header::Unnamed(count) => Self::Unnamed(count),
+        }
     }
 }

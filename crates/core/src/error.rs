@@ -11,6 +11,23 @@ pub enum Error {
     #[error("two columns are called `{name}`; rename one")]
     DuplicateColumn { name: String },
 
+    #[error("the category `{name}` is listed twice")]
+    DuplicateCategory { name: String },
+
+    #[error(
+        "the number {number} could be the category `{first}` or `{second}`; save that column as text"
+    )]
+    AmbiguousCategory { number: f64, first: String, second: String },
+
+    #[error("column `{column}` holds `{value}`, but the model takes a number there")]
+    NotNumeric { column: String, value: String },
+
+    #[error(
+        "{learner} cannot take the categories in column `{column}`; leave it out, or use boosting \
+         or a forest"
+    )]
+    Categorical { learner: &'static str, column: String },
+
     #[error("there is no column `{name}`; add it, or check its spelling")]
     MissingColumn { name: String },
 

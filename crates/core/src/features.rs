@@ -1,11 +1,25 @@
-use ndarray::{ArrayView2, Axis, NdFloat};
+use ndarray::{Array2, ArrayView2, Axis, NdFloat};
 use rayon::prelude::*;
 
+use crate::recode::Recoding;
 use crate::{Columns, Error, Matrix, MatrixView};
 
 /// What a ranker sees: a row per item and a column per feature.
 ///
 /// NaN means missing, and no value is infinite. An array is moved or borrowed, never copied.
+///
+/// A categorical column holds codes, and its [`Columns`] entry has their names:
+///
+/// ```
+/// use faultrank_core::{Categories, Columns, Features};
+/// use ndarray::array;
+///
+/// let systems = Categories::texts(["linux", "macos", "windows"])?;
+/// let columns = Columns::named(["age", "os"])?.with_categories([(1, systems)])?;
+/// let features = Features::new(array![[3.0, 2.0], [8.0, 0.0]], columns)?;
+/// assert_eq!(features.category(0, 1), Some("windows"));
+/// # Ok::<(), faultrank_core::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Features<'a> {
     values: Matrix<'a>,
@@ -91,6 +105,14 @@ impl<'a> Features<'a> {
         (0..self.columns.len()).map(|column| values.get(row, column)).collect()
     }
 
+    /// The name of a row's category; `None` if it is missing or the column is numeric.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn category(&self, row: usize, column: usize) -> Option<&str> {
+        self.columns.categories(column)?.name(self.values().get(row, column))
+    }
+
     /// A copy of one column.
     ///
     /// # Panics
@@ -113,13 +135,25 @@ impl<'a> Features<'a> {
         Features { values: self.values().select(Axis(0), rows), columns: self.columns.clone() }
     }
 
-    /// These features with just the `wanted` columns, in that order. Copies only if they differ.
+    /// These features with just the `wanted` columns, in that order and with their codes. Copies only
+    /// if they differ.
+    ///
+    /// | Here | Wanted | Result |
+    /// | --- | --- | --- |
+    /// | Categories | Categories | Matched by [value](crate::Categories::codes_of) |
+    /// | Numbers | Categories | Matched by value, or taken as codes if no category spells a number |
+    /// | Categories | Numbers | The numbers that their names spell |
+    ///
+    /// A category that is not among the wanted ones becomes a missing value.
     ///
     /// # Errors
-    /// As [`Columns::locate_in`].
+    /// As [`Columns::locate_in`], or if a number fits two categories, or a word is given for a number.
     pub fn align(&self, wanted: &Columns) -> Result<Features<'_>, Error> {
         let places = wanted.locate_in(&self.columns)?;
-        let values = if places.iter().copied().eq(0..self.columns.len()) {
+        let recodings = self.recodings(wanted, &places)?;
+        let values = if !recodings.is_empty() {
+            self.recoded(&places, &recodings)?.into()
+        } else if places.iter().copied().eq(0..self.columns.len()) {
             self.values().into()
         } else {
             match self.values().select(Axis(1), &places) {
@@ -128,6 +162,47 @@ impl<'a> Features<'a> {
             }
         };
         Ok(Features { values, columns: wanted.clone() })
+    }
+
+    /// The wanted columns whose values must be translated, each with its position among them.
+    fn recodings<'c>(
+        &'c self,
+        wanted: &'c Columns,
+        places: &[usize],
+    ) -> Result<Vec<(usize, Recoding<'c>)>, Error> {
+        let mut recodings = Vec::new();
+        if wanted.has_categories() || self.columns.has_categories() {
+            for (column, &place) in places.iter().enumerate() {
+                let (name, given) = (self.columns.name(place), self.columns.categories(place));
+                let recoding = Recoding::new(&name, given, wanted.categories(column))?;
+                recodings.extend(recoding.map(|recoding| (column, recoding)));
+            }
+        }
+        Ok(recodings)
+    }
+
+    /// A copy of the columns at `places`, translated.
+    fn recoded(
+        &self,
+        places: &[usize],
+        recodings: &[(usize, Recoding<'_>)],
+    ) -> Result<Array2<f64>, Error> {
+        const ROWS_PER_TASK: usize = 1024;
+        let given = self.values();
+        let mut values = crate::pages::zeroed(0.0, self.rows() * places.len());
+        let rows = values.par_chunks_mut(places.len()).with_min_len(ROWS_PER_TASK).enumerate();
+        let translated = rows.map(|(row, values)| {
+            for (value, &place) in values.iter_mut().zip(places) {
+                *value = given.get(row, place);
+            }
+            for (column, recoding) in recodings {
+                values[*column] = recoding.apply(values[*column])?;
+            }
+            Ok(())
+        });
+        // The first row's error, whichever thread meets one first.
+        translated.find_first(Result::<(), Error>::is_err).transpose()?;
+        Array2::from_shape_vec((self.rows(), places.len()), values).map_err(Error::custom)
     }
 }
 

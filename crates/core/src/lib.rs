@@ -23,6 +23,7 @@
 
 #[doc(hidden)]
 pub mod algebra;
+mod categories;
 mod columns;
 mod error;
 mod examples;
@@ -36,8 +37,10 @@ pub mod pages;
 mod progress;
 mod random;
 mod ranking;
+mod recode;
 mod traits;
 
+pub use categories::Categories;
 pub use columns::Columns;
 pub use error::Error;
 pub use examples::Examples;

@@ -1,0 +1,4 @@
+//! The public behaviour of the shared types.
+
+mod categories;
+mod vocabulary;
