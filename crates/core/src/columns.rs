@@ -140,6 +140,16 @@ impl Columns {
         }
     }
 
+    /// These columns, with the names of `given` if they have none. Their categories stay their own.
+    ///
+    /// # Errors
+    /// As [`locate_in`](Self::locate_in).
+    pub fn named_like(&self, given: &Self) -> Result<Self, Error> {
+        self.locate_in(given)?;
+        let header = if self.is_named() { &self.header } else { &given.header };
+        Ok(Self { header: header.clone(), categories: Arc::clone(&self.categories) })
+    }
+
     /// Where each of these columns is among `given`: by name if both sides have names, and then
     /// `given` may hold others too; by position otherwise.
     ///

@@ -1,6 +1,6 @@
 //! Turns each column into one byte a row, so that a split search tries at most 255 thresholds.
 
-use faultrank_core::{Error, Features, MatrixView, seeded};
+use faultrank_core::{Columns, Error, Features, MatrixView, seeded};
 use ndarray::{ArrayView2, Axis, s};
 use rayon::prelude::*;
 
@@ -76,7 +76,7 @@ impl BinnedColumn {
     }
 }
 
-/// Bins every column that is not constant. A bin holds `min_rows` rows or more, but for the last.
+/// Bins every numeric column that is not constant. A bin holds `min_rows` rows or more, but for the last.
 pub(crate) fn bin(features: &Features<'_>, min_rows: usize) -> Result<Vec<BinnedColumn>, Error> {
     let rows = features.rows();
     Error::check_setting("rows", rows as f64, "at most 100,000,000", rows <= MAX_ROWS)?;
@@ -86,8 +86,8 @@ pub(crate) fn bin(features: &Features<'_>, min_rows: usize) -> Result<Vec<Binned
     };
     sample.sort_unstable();
     Ok(match features.values() {
-        MatrixView::F32(values) => bin_matrix(values, &sample, min_rows),
-        MatrixView::F64(values) => bin_matrix(values, &sample, min_rows),
+        MatrixView::F32(values) => bin_matrix(values, features.columns(), &sample, min_rows),
+        MatrixView::F64(values) => bin_matrix(values, features.columns(), &sample, min_rows),
     })
 }
 
@@ -121,13 +121,19 @@ sortable!(f64, i64);
 
 fn bin_matrix<T: Sortable>(
     values: ArrayView2<'_, T>,
+    columns: &Columns,
     sample: &[usize],
     min_rows: usize,
 ) -> Vec<BinnedColumn> {
     // Neighbouring columns share cache lines, so they are read together.
     const BAND: usize = 8;
-    let bands = (0..values.ncols()).into_par_iter().step_by(BAND).flat_map_iter(|first| {
-        let band = values.slice(s![.., first..values.ncols().min(first + BAND)]);
+    let numeric: Vec<usize> =
+        (0..values.ncols()).filter(|&column| columns.categories(column).is_none()).collect();
+    let runs = numeric.chunk_by(|column, next| column + 1 == *next);
+    let bands: Vec<&[usize]> = runs.flat_map(|run| run.chunks(BAND)).collect();
+    let bands = bands.into_par_iter().flat_map_iter(|positions| {
+        let first = positions[0];
+        let band = values.slice(s![.., first..first + positions.len()]);
         let sampled = sample_keys(band, sample).into_iter();
         let thresholds: Vec<_> = sampled.map(|keys| thresholds::<T>(keys, min_rows)).collect();
         let bins = assign(band, &thresholds);
@@ -231,7 +237,7 @@ mod tests {
     use super::*;
 
     fn bin_one(values: &[f64], min_rows: usize) -> Option<BinnedColumn> {
-        let features = Features::from_slice(values, faultrank_core::Columns::unnamed(1)).unwrap();
+        let features = Features::from_slice(values, Columns::unnamed(1)).unwrap();
         bin(&features, min_rows).unwrap().pop()
     }
 

@@ -30,6 +30,10 @@
 pub mod adapters;
 mod binning;
 mod boosting;
+mod category_bins;
+mod category_splits;
+mod choice;
+mod error;
 pub mod exact;
 mod forest;
 pub mod import;
@@ -38,14 +42,19 @@ mod model;
 mod sapling;
 mod saved;
 mod scoring;
+mod term;
 #[cfg(test)]
 mod testing;
 mod tree;
 
 pub use boosting::{Boosting, Objective};
+pub use category_splits::CategorySplits;
+pub use choice::{RankerKind, SettingsError, TrainSettings, Trainer};
+pub use error::ModelError;
 pub use faultrank_stats::Gain;
 pub use forest::Forest;
 pub use logistic::Logistic;
-pub use model::{Importance, Link, Model, ModelError, Term};
+pub use model::{Importance, Link, Model};
 pub use saved::{Format, LoadError};
+pub use term::Term;
 pub use tree::{MAX_DEPTH, Node, NodeStats, Rule, Split, Tree};

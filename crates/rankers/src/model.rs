@@ -1,13 +1,14 @@
 //! The fitted model that all of this crate's learners share.
 
 use std::any::Any;
+use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use faultrank_core::{Columns, Error, Features, MatrixView, Ranker, Scale};
 use serde::{Deserialize, Serialize};
 
-use crate::Tree;
 use crate::scoring::{Scorer, Walker};
+use crate::{ModelError, Term, Tree};
 
 /// A fitted ranker: score = base + linear terms + one leaf of each tree.
 ///
@@ -68,29 +69,8 @@ impl Link {
     }
 }
 
-/// One column's linear part of a score.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Term {
-    /// The column's position among the model's columns.
-    pub column: usize,
-    /// The value that adds nothing: the column's mean in training.
-    pub centre: f64,
-    /// What each unit above the centre adds.
-    pub weight: f64,
-    /// What a missing value adds.
-    pub if_missing: f64,
-}
-
-impl Term {
-    /// What a value adds to the score.
-    #[inline]
-    pub fn contribution(&self, value: f64) -> f64 {
-        if value.is_nan() { self.if_missing } else { self.weight * (value - self.centre) }
-    }
-}
-
 /// How much a model's trees use one column: totals over the splits on it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Importance {
     /// The number of splits.
     pub splits: usize,
@@ -104,27 +84,6 @@ impl Importance {
     /// The mean cover of a split, which XGBoost calls `cover`; 0 for an unused column.
     pub fn mean_cover(&self) -> f64 {
         self.cover / self.splits.max(1) as f64
-    }
-}
-
-/// Why a model could not be put together or loaded.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message describes its fields")]
-pub enum ModelError {
-    #[error("the model is damaged: node {node} of a tree {reason}")]
-    Tree { node: usize, reason: &'static str },
-
-    #[error("the model is damaged: it uses column {column} but has only {columns}")]
-    Column { column: usize, columns: usize },
-
-    #[error("the model is damaged: its {what} is not finite")]
-    NotFinite { what: &'static str },
-}
-
-impl From<ModelError> for Error {
-    fn from(error: ModelError) -> Self {
-        Self::custom(error)
     }
 }
 
@@ -211,7 +170,15 @@ impl Model {
         totals
     }
 
-    /// The score of one row, whose values are in the order of [`columns`](Self::columns).
+    /// Whether the `given` columns at `places` can be read as they are.
+    fn shares_codes_with(&self, given: &Columns, places: &[usize]) -> bool {
+        let own = self.columns();
+        let agrees = |(column, &place)| own.categories(column) == given.categories(place);
+        !(own.has_categories() || given.has_categories()) || places.iter().enumerate().all(agrees)
+    }
+
+    /// The score of one row, whose values are in the order of [`columns`](Self::columns), and with
+    /// their codes for categories.
     ///
     /// # Errors
     /// If the number of values differs.
@@ -229,11 +196,36 @@ impl Model {
     }
 }
 
+/// A summary, such as `100 trees and 2 linear terms on 12 features (log-odds)`.
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (trees, terms) = (self.trees().len(), self.terms().len());
+        match (trees, terms) {
+            (_, 0) => write!(f, "{}", Count(trees, "tree")),
+            (0, _) => write!(f, "{}", Count(terms, "linear term")),
+            _ => write!(f, "{} and {}", Count(trees, "tree"), Count(terms, "linear term")),
+        }?;
+        write!(f, " on {} ({})", Count(self.columns().len(), "feature"), self.scale())
+    }
+}
+
+/// A number and a noun, with an `s` unless the number is 1.
+pub(crate) struct Count(pub(crate) usize, pub(crate) &'static str);
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}{}", self.0, self.1, if self.0 == 1 { "" } else { "s" })
+    }
+}
+
 impl Ranker for Model {
     fn score(&self, features: &Features<'_>) -> Result<Vec<f64>, Error> {
         /// Fewer rows are quicker one at a time than as a mostly empty tile.
         const FEW_ROWS: usize = 12;
         let places = self.columns().locate_in(features.columns())?;
+        if !self.shares_codes_with(features.columns(), &places) {
+            return self.score(&features.align(self.columns())?);
+        }
         let values = features.values();
         if features.rows() < FEW_ROWS {
             let row =
@@ -242,8 +234,8 @@ impl Ranker for Model {
         }
         let scorer = self.scorer.get_or_init(|| Arc::new(Scorer::new(self.trees())));
         Ok(match values {
-            MatrixView::F32(values) => scorer.score(self, values, &places),
-            MatrixView::F64(values) => scorer.score(self, values, &places),
+            MatrixView::F32(values) => scorer.score(self.base(), self.terms(), values, &places),
+            MatrixView::F64(values) => scorer.score(self.base(), self.terms(), values, &places),
         })
     }
 

@@ -3,7 +3,15 @@
 use faultrank_core::Error;
 
 use crate::binning::{BinnedColumn, Cut};
+use crate::category_bins::CategoryColumn;
 use crate::{Node, NodeStats, Tree};
+
+/// How a node's rows are divided, in terms of their bins.
+pub(crate) enum Division<'a> {
+    Cut(&'a BinnedColumn, Cut),
+    /// The bins that go left.
+    Set(&'a CategoryColumn, Vec<u16>),
+}
 
 /// Nodes in the order they were made. Each starts as a leaf.
 #[derive(Default)]
@@ -24,12 +32,14 @@ impl Sapling {
     pub(crate) fn split(
         &mut self,
         node: usize,
-        column: &BinnedColumn,
-        cut: Cut,
+        division: &Division<'_>,
         gain: f64,
-        children: [usize; 2],
+        [left, right]: [usize; 2],
     ) {
-        self.nodes[node] = Node::Split(column.split(cut, children[0], children[1]));
+        self.nodes[node] = Node::Split(match division {
+            Division::Cut(column, cut) => column.split(*cut, left, right),
+            Division::Set(column, bins) => column.split(bins, left, right),
+        });
         self.stats[node].gain = gain;
     }
 

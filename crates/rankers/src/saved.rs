@@ -36,6 +36,13 @@ pub enum LoadError {
     Damaged { format: &'static str, cause: serde_json::Error },
 }
 
+impl LoadError {
+    /// Whether the work was cancelled. Loading never is.
+    pub fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
 #[derive(Serialize)]
 struct Envelope<'a, T> {
     format: &'static str,
@@ -87,7 +94,9 @@ impl Format {
     }
 }
 
-const MODEL: Format = Format { name: "faultrank-model", version: 1 };
+const MODEL: Format = Format { name: "faultrank-model", version: 2 };
+/// The same, but no column has categories.
+const MODEL_V1: Format = Format { version: 1, ..MODEL };
 
 impl Model {
     /// The model as JSON, which every later release will load with the same scores.
@@ -101,7 +110,10 @@ impl Model {
     /// If the text is not a model, is from a later release, is cut short or damaged, or claims
     /// over 2²⁴ columns.
     pub fn from_json(text: &str) -> Result<Self, LoadError> {
-        let model: Self = MODEL.load(text)?;
+        let model: Self = match MODEL.load(text) {
+            Err(LoadError::Version { found: 1, .. }) => MODEL_V1.load(text),
+            loaded => loaded,
+        }?;
         if model.columns().len() > MAX_COLUMNS {
             let cause = serde_json::Error::custom(format!("it claims over {MAX_COLUMNS} columns"));
             return Err(LoadError::Damaged { format: MODEL.name, cause });

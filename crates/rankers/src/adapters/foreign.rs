@@ -42,6 +42,7 @@ pub(super) fn training_matrix(
     examples: &Examples<'_>,
 ) -> Result<Array2<f64>, Error> {
     examples.check_binary()?;
+    examples.features().columns().check_numeric(learner)?;
     if examples.initial_scores().is_some() {
         let reason = "cannot start from initial scores; use boosting";
         return Err(Error::Unsupported { learner, reason });

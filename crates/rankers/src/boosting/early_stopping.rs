@@ -2,7 +2,8 @@
 
 use faultrank_core::{Error, Examples, Features};
 
-use super::{Loss, Objective, starting_scores};
+use super::loss::{Loss, starting_scores};
+use super::settings::Objective;
 use crate::Tree;
 
 pub(super) struct EarlyStopping<'a> {

@@ -5,15 +5,16 @@ use std::ops::Range;
 use faultrank_core::Error;
 use rayon::prelude::*;
 
-use super::Boosting;
 use super::band::{Band, Block, Rows};
+use super::category_band::{CategoryBand, CategoryTask, search_category_bands};
+use super::category_search::{CategorySearch, FoundSet};
 use super::histogram::Histogram;
 use super::partition::Partition;
 use super::pass::{Task, search_bands};
+use super::settings::Boosting;
 use super::splitting::{Criterion, Found, Search};
 use super::sums::{CHUNK, Sums};
-use crate::binning::{BinnedColumn, Cut};
-use crate::sapling::Sapling;
+use crate::sapling::{Division, Sapling};
 use crate::{MAX_DEPTH, Tree};
 
 /// A smaller leaf's histograms are quicker to build again than to fetch from memory.
@@ -25,7 +26,9 @@ pub(super) struct Buffers {
     partition: Partition,
     /// The derivatives of two siblings' rows, in the partition's order.
     gathered: [Vec<Sums>; 2],
-    spare_histograms: Vec<Vec<Histogram>>,
+    spare_histograms: Vec<Histograms>,
+    /// For two siblings whose histograms are not kept.
+    scratch: [Vec<Vec<Sums>>; 2],
 }
 
 /// What one round's tree is grown from.
@@ -33,9 +36,18 @@ pub(super) struct Grower<'a> {
     pub(super) settings: &'a Boosting,
     pub(super) criterion: Criterion,
     pub(super) bands: &'a [Band<'a>],
+    pub(super) category_bands: &'a [CategoryBand<'a>],
     /// Every row's derivatives.
     pub(super) sums: &'a [Sums],
     pub(super) buffers: &'a mut Buffers,
+}
+
+#[derive(Default)]
+struct Histograms {
+    /// One for each block of numeric columns.
+    numeric: Vec<Histogram>,
+    /// One for each band of categorical columns.
+    categorical: Vec<Vec<Sums>>,
 }
 
 struct Leaf<'a> {
@@ -43,16 +55,16 @@ struct Leaf<'a> {
     range: Range<usize>,
     depth: usize,
     total: Sums,
+    value: f64,
     best: Option<Choice<'a>>,
-    /// One for each block, or none if they were not kept.
-    histograms: Vec<Histogram>,
+    kept: Option<Histograms>,
 }
 
-#[derive(Clone, Copy)]
 struct Choice<'a> {
-    column: &'a BinnedColumn,
-    cut: Cut,
+    division: Division<'a>,
     gain: f64,
+    /// What gives the two new leaves their values.
+    criterion: Criterion,
 }
 
 impl<'a> Grower<'a> {
@@ -61,53 +73,57 @@ impl<'a> Grower<'a> {
         let mut tree = Sapling::default();
         self.buffers.partition.reset(rows);
         let total = self.gather(0, &(0..rows.len()));
-        let mut root = self.leaf(&mut tree, 0..rows.len(), 0, total);
+        let mut root = self.leaf(&mut tree, 0..rows.len(), 0, total, &self.criterion);
         self.search(&mut root, None);
         let mut leaves = vec![root];
-        while let Some((index, choice)) =
-            most_gainful(&leaves).filter(|_| leaves.len() < self.settings.max_leaves)
+        while leaves.len() < self.settings.max_leaves
+            && let Some((index, choice)) = take_most_gainful(&mut leaves)
         {
             let is_last = leaves.len() + 1 == self.settings.max_leaves;
             let parent = leaves.swap_remove(index);
-            leaves.extend(self.split(&mut tree, parent, choice, is_last));
+            leaves.extend(self.split(&mut tree, parent, &choice, is_last));
         }
-        let values: Vec<_> =
-            leaves.iter().map(|leaf| (leaf.range.clone(), self.value(leaf.total))).collect();
+        let values: Vec<_> = leaves.iter().map(|leaf| (leaf.range.clone(), leaf.value)).collect();
         self.buffers.partition.add_to_scores(&values, scores);
-        leaves.iter_mut().for_each(|leaf| self.release(leaf));
+        for leaf in &mut leaves {
+            self.release(leaf);
+        }
         tree.finish()
     }
 
-    fn value(&self, total: Sums) -> f64 {
-        self.settings.learning_rate * self.criterion.step(total)
-    }
-
-    fn leaf(&self, tree: &mut Sapling, range: Range<usize>, depth: usize, total: Sums) -> Leaf<'a> {
-        let node = tree.leaf(self.value(total), range.len());
-        Leaf { node, range, depth, total, best: None, histograms: Vec::new() }
+    fn leaf(
+        &self,
+        tree: &mut Sapling,
+        range: Range<usize>,
+        depth: usize,
+        total: Sums,
+        criterion: &Criterion,
+    ) -> Leaf<'a> {
+        let value = self.settings.learning_rate * criterion.step(total);
+        let node = tree.leaf(value, range.len());
+        Leaf { node, range, depth, total, value, best: None, kept: None }
     }
 
     fn split(
         &mut self,
         tree: &mut Sapling,
         parent: Leaf<'a>,
-        choice: Choice<'a>,
+        choice: &Choice<'a>,
         is_last: bool,
     ) -> [Leaf<'a>; 2] {
-        let column = choice.column;
-        let ranges = self.buffers.partition.split(parent.range, &column.bins, choice.cut);
+        let ranges = self.buffers.partition.split(parent.range, &choice.division);
         let smaller = usize::from(ranges[1].len() < ranges[0].len());
         let smaller_total = self.gather(0, &ranges[smaller]);
         let mut children = [0, 1].map(|side| {
             let total = if side == smaller { smaller_total } else { parent.total - smaller_total };
-            self.leaf(tree, ranges[side].clone(), parent.depth + 1, total)
+            self.leaf(tree, ranges[side].clone(), parent.depth + 1, total, &choice.criterion)
         });
         let nodes = [children[0].node, children[1].node];
-        tree.split(parent.node, column, choice.cut, choice.gain, nodes);
+        tree.split(parent.node, &choice.division, choice.gain, nodes);
 
         children.rotate_left(smaller);
         let [small, large] = &mut children;
-        large.histograms = parent.histograms;
+        large.kept = parent.kept;
         if !is_last {
             self.search(small, Some(large));
         }
@@ -134,7 +150,12 @@ impl<'a> Grower<'a> {
         self.criterion.search(leaf.total, leaf.range.len()).filter(|_| leaf.depth < max_depth)
     }
 
-    /// Finds the best cut of a gathered leaf, and of a larger sibling that holds their parent's
+    fn how_to_search_categories(&self, leaf: &Leaf<'a>) -> CategorySearch {
+        let (rows, all_rows) = (leaf.range.len(), self.sums.len());
+        CategorySearch::new(self.settings.categories, self.criterion, leaf.total, rows, all_rows)
+    }
+
+    /// Finds the best split of a gathered leaf, and of a larger sibling that holds their parent's
     /// histograms if those were kept.
     fn search(&mut self, small: &mut Leaf<'a>, mut large: Option<&mut Leaf<'a>>) {
         let small_search = self.how_to_search(small);
@@ -142,7 +163,7 @@ impl<'a> Grower<'a> {
         let mut large_range = 0..0;
         match &mut large {
             Some(large) if large_search.is_none() => self.release(large),
-            Some(large) if large.histograms.is_empty() => large_range = large.range.clone(),
+            Some(large) if large.kept.is_none() => large_range = large.range.clone(),
             _ => {}
         }
         if small_search.is_none() && large_search.is_none() {
@@ -150,22 +171,53 @@ impl<'a> Grower<'a> {
         }
         self.gather(1, &large_range);
         if small_search.is_some() && small.range.len() >= ROWS_WORTH_KEEPING {
-            small.histograms = self.buffers.spare_histograms.pop().unwrap_or_default();
-            small.histograms.resize(self.blocks().count(), Histogram::EMPTY);
+            let mut kept = self.buffers.spare_histograms.pop().unwrap_or_default();
+            kept.numeric.resize(self.blocks().count(), Histogram::EMPTY);
+            small.kept = Some(kept);
         }
+
+        let mut scratch = std::mem::take(&mut self.buffers.scratch);
+        let rows = [self.rows(0, &small.range), self.rows(1, &large_range)];
         let large_total = large.as_ref().map_or_else(Sums::default, |large| large.total);
         let tasks = [
-            Task { rows: self.rows(0, &small.range), total: small.total, search: small_search },
-            Task { rows: self.rows(1, &large_range), total: large_total, search: large_search },
+            Task { rows: rows[0], total: small.total, search: small_search },
+            Task { rows: rows[1], total: large_total, search: large_search },
         ];
-        let parents = large.as_mut().map_or(&mut [][..], |large| &mut large.histograms);
-        let found = search_bands(self.bands, tasks, &mut small.histograms, parents);
+        let splittable = [small_search.and(Some(&*small)), large_search.and(large.as_deref())];
+        let category_tasks = [0, 1].map(|side| CategoryTask {
+            rows: rows[side],
+            search: splittable[side].map(|leaf| self.how_to_search_categories(leaf)),
+        });
+        let kept = [small.kept.as_mut(), large.as_mut().and_then(|large| large.kept.as_mut())];
+        let (cuts, mut sets) = self.pass(tasks, category_tasks, kept, &mut scratch);
+        self.buffers.scratch = scratch;
+
         for (side, leaf) in [Some(small), large].into_iter().flatten().enumerate() {
-            leaf.best = self.choose(leaf.total, found.iter().map(|pair| pair[side]));
+            leaf.best =
+                self.choose(leaf.total, cuts.iter().map(|pair| pair[side]), sets[side].take());
             if leaf.best.is_none() || leaf.range.len() < ROWS_WORTH_KEEPING {
                 self.release(leaf);
             }
         }
+    }
+
+    /// Each block's best cut, and the best set of categories, for two siblings.
+    fn pass(
+        &self,
+        tasks: [Task<'_>; 2],
+        category_tasks: [CategoryTask<'_>; 2],
+        [small, large]: [Option<&mut Histograms>; 2],
+        [small_scratch, large_scratch]: &mut [Vec<Vec<Sums>>; 2],
+    ) -> (Vec<[Option<Found>; 2]>, [Option<FoundSet<'a>>; 2]) {
+        let (to_keep, small) = Histograms::or_scratch(small, small_scratch);
+        let (parents, large) = Histograms::or_scratch(large, large_scratch);
+        let mut cuts = || search_bands(self.bands, tasks, to_keep, parents);
+        if self.category_bands.is_empty() {
+            return (cuts(), [None, None]);
+        }
+        rayon::join(cuts, || {
+            search_category_bands(self.category_bands, category_tasks, [small, large])
+        })
     }
 
     fn rows(&self, slot: usize, range: &Range<usize>) -> Rows<'_> {
@@ -179,29 +231,50 @@ impl<'a> Grower<'a> {
         self.bands.iter().flat_map(|band| &band.blocks)
     }
 
-    /// The best of the blocks' best cuts; the first on a tie.
+    /// The best of the blocks' best cuts and the best set; the first on a tie.
     fn choose(
         &self,
         total: Sums,
         by_block: impl Iterator<Item = Option<Found>>,
+        set: Option<FoundSet<'a>>,
     ) -> Option<Choice<'a>> {
-        let found = self.blocks().zip(by_block).filter_map(|(block, found)| Some((block, found?)));
-        let (block, found) = found.min_by(|a, b| b.1.merit.total_cmp(&a.1.merit))?;
-        Some(Choice {
-            column: block.columns[found.lane],
-            cut: found.cut,
-            gain: self.criterion.gain(total, found.merit),
-        })
+        let cuts = self.blocks().zip(by_block).filter_map(|(block, found)| Some((block, found?)));
+        let cut = cuts.min_by(|a, b| b.1.merit.total_cmp(&a.1.merit));
+        let (division, merit, criterion) = match (cut, set) {
+            (cut, Some(set)) if cut.is_none_or(|(_, cut)| set.merit > cut.merit.into()) => {
+                (Division::Set(set.column, set.bins), set.merit, set.criterion)
+            }
+            (cut, _) => {
+                let (block, found) = cut?;
+                let division = Division::Cut(block.columns[found.lane], found.cut);
+                (division, found.merit.into(), self.criterion)
+            }
+        };
+        Some(Choice { division, gain: self.criterion.gain(total, merit), criterion })
     }
 
     fn release(&mut self, leaf: &mut Leaf<'a>) {
-        if !leaf.histograms.is_empty() {
-            self.buffers.spare_histograms.push(std::mem::take(&mut leaf.histograms));
+        self.buffers.spare_histograms.extend(leaf.kept.take());
+    }
+}
+
+impl Histograms {
+    /// The two kinds of histogram, if they are kept. The numeric pass has scratch space of its own.
+    fn or_scratch<'h>(
+        kept: Option<&'h mut Self>,
+        scratch: &'h mut Vec<Vec<Sums>>,
+    ) -> (&'h mut [Histogram], &'h mut Vec<Vec<Sums>>) {
+        match kept {
+            Some(kept) => (&mut kept.numeric, &mut kept.categorical),
+            None => (&mut [], scratch),
         }
     }
 }
 
-fn most_gainful<'a>(leaves: &[Leaf<'a>]) -> Option<(usize, Choice<'a>)> {
-    let choices = leaves.iter().enumerate().filter_map(|(index, leaf)| Some((index, leaf.best?)));
-    choices.max_by(|a, b| a.1.gain.total_cmp(&b.1.gain))
+/// The position of the leaf that gains most, and its split.
+fn take_most_gainful<'a>(leaves: &mut [Leaf<'a>]) -> Option<(usize, Choice<'a>)> {
+    let gains =
+        leaves.iter().enumerate().filter_map(|(at, leaf)| Some((at, leaf.best.as_ref()?.gain)));
+    let (index, _) = gains.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    Some((index, leaves[index].best.take()?))
 }

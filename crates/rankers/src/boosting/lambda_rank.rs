@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use rayon::prelude::*;
 
-use super::Loss;
+use super::loss::Loss;
 use super::sums::Derivatives;
 
 const LANES: usize = 16;

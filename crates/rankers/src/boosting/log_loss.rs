@@ -5,7 +5,7 @@ use faultrank_core::{Error, Examples};
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::Loss;
+use super::loss::Loss;
 use super::sums::{CHUNK, Derivatives};
 
 pub(super) struct LogLoss {

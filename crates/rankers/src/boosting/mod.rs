@@ -1,11 +1,15 @@
 //! Gradient boosting: the loop over rounds. Each stage of a round has its own file.
 
 mod band;
+mod category_band;
+mod category_search;
 mod early_stopping;
 mod grower;
 mod histogram;
 mod lambda_rank;
 mod log_loss;
+mod loss;
+mod objective;
 mod partition;
 mod pass;
 mod settings;
@@ -16,42 +20,16 @@ use faultrank_core::{Error, Examples, Learner, Progress, Ranker, SeededRng, seed
 use rand::Rng;
 
 use self::band::{Band, bands};
+use self::category_band::{CategoryBand, category_bands};
 use self::early_stopping::EarlyStopping;
 use self::grower::{Buffers, Grower};
-use self::lambda_rank::LambdaRank;
-use self::log_loss::LogLoss;
+use self::loss::{Loss, starting_scores};
 pub use self::settings::{Boosting, Objective};
 use self::splitting::Criterion;
 use self::sums::{Derivatives, Sums};
 use crate::binning::{self, BinnedColumn};
-use crate::{Link, Model, Tree};
-
-/// An [`Objective`] bound to some examples.
-trait Loss {
-    /// The score to start every row from.
-    fn best_constant(&self) -> f64;
-    fn differentiate(&mut self, scores: &[f64], derivatives: &mut [Derivatives]);
-    /// What early stopping minimises.
-    fn value(&self, scores: &[f64]) -> Result<f64, Error>;
-}
-
-impl Objective {
-    fn loss<'a>(self, examples: &'a Examples<'_>) -> Result<Box<dyn Loss + 'a>, Error> {
-        Ok(match self {
-            Self::LogLoss => Box::new(LogLoss::new(examples)?),
-            Self::LambdaRank { gain, truncation, ndcg_at } => {
-                Box::new(LambdaRank::new(examples, gain, truncation, ndcg_at)?)
-            }
-        })
-    }
-
-    fn link(self) -> Link {
-        match self {
-            Self::LogLoss => Link::LOG_ODDS,
-            Self::LambdaRank { .. } => Link::None,
-        }
-    }
-}
+use crate::category_bins::{self, CategoryColumn};
+use crate::{Model, Tree};
 
 impl Boosting {
     /// Fits a model. [`Model::is_constant`] tells whether it found any split.
@@ -75,9 +53,11 @@ impl Boosting {
             .transpose()?;
         // LightGBM's 3 rows a bin go with its 20 rows a leaf. Smaller leaves need finer bins.
         let min_rows = self.min_rows(examples.targets().len());
-        let columns = binning::bin(examples.features(), (min_rows / 6).clamp(1, 3))?;
+        let rows_in_bin = (min_rows / 6).clamp(1, 3);
+        let columns = binning::bin(examples.features(), rows_in_bin)?;
+        let category_columns = category_bins::bin(examples.features(), rows_in_bin);
 
-        let mut fit = Fit::new(self, examples, &columns, base);
+        let mut fit = Fit::new(self, examples, &columns, &category_columns, base);
         let mut trees = Vec::new();
         for round in 0..self.rounds {
             progress.report("growing trees", round, self.rounds)?;
@@ -113,16 +93,14 @@ impl Learner for Boosting {
     }
 }
 
-fn starting_scores(examples: &Examples<'_>, base: f64) -> Vec<f64> {
-    examples.initial_scores().map_or_else(|| vec![base; examples.targets().len()], <[f64]>::to_vec)
-}
-
 /// What carries over from one round to the next.
 struct Fit<'a, 'e> {
     settings: &'a Boosting,
     examples: &'a Examples<'e>,
     columns: &'a [BinnedColumn],
+    category_columns: &'a [CategoryColumn],
     bands: Vec<Band<'a>>,
+    category_bands: Vec<CategoryBand<'a>>,
     in_bag: Vec<u32>,
     out_of_bag: Vec<u32>,
     scores: Vec<f64>,
@@ -136,25 +114,41 @@ impl<'a, 'e> Fit<'a, 'e> {
         settings: &'a Boosting,
         examples: &'a Examples<'e>,
         columns: &'a [BinnedColumn],
+        category_columns: &'a [CategoryColumn],
         base: f64,
     ) -> Self {
         let rows = examples.targets().len();
-        Self {
+        let mut fit = Self {
             settings,
             examples,
             columns,
-            bands: if settings.column_share == 1.0 {
-                bands(columns.iter().collect())
-            } else {
-                Vec::new()
-            },
+            category_columns,
+            bands: Vec::new(),
+            category_bands: Vec::new(),
             in_bag: (0..rows as u32).collect(),
             out_of_bag: Vec::new(),
             scores: starting_scores(examples, base),
             derivatives: vec![Derivatives::default(); rows],
             sums: vec![Sums::default(); rows],
             buffers: Buffers::default(),
+        };
+        if settings.column_share == 1.0 {
+            fit.use_columns(0..columns.len() + category_columns.len());
         }
+        fit
+    }
+
+    /// Lays out the chosen columns for the next trees. The numeric ones are numbered first.
+    fn use_columns(&mut self, chosen: impl Iterator<Item = usize>) {
+        let (mut numeric, mut categorical) = (Vec::new(), Vec::new());
+        for number in chosen {
+            match number.checked_sub(self.columns.len()) {
+                None => numeric.push(&self.columns[number]),
+                Some(number) => categorical.push(&self.category_columns[number]),
+            }
+        }
+        self.bands = bands(numeric);
+        self.category_bands = category_bands(categorical);
     }
 
     fn next_tree(&mut self, loss: &mut dyn Loss, rng: &mut SeededRng) -> Result<Tree, Error> {
@@ -169,6 +163,7 @@ impl<'a, 'e> Fit<'a, 'e> {
                 units,
             ),
             bands: &self.bands,
+            category_bands: &self.category_bands,
             sums: &self.sums,
             buffers: &mut self.buffers,
         };
@@ -187,10 +182,9 @@ impl<'a, 'e> Fit<'a, 'e> {
                 (0..self.scores.len() as u32).partition(|_| rng.random_bool(row_share));
         }
         if column_share < 1.0 {
-            let available = self.columns.len();
+            let available = self.columns.len() + self.category_columns.len();
             let wanted = ((available as f64 * column_share).round() as usize).max(1).min(available);
-            let chosen = rand::seq::index::sample(rng, available, wanted);
-            self.bands = bands(chosen.iter().map(|column| &self.columns[column]).collect());
+            self.use_columns(rand::seq::index::sample(rng, available, wanted).into_iter());
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::sums::CHUNK;
-use crate::binning::Cut;
+use crate::sapling::Division;
 
 /// Row numbers, leaf by leaf, and ascending within a leaf.
 #[derive(Default)]
@@ -28,13 +28,30 @@ impl Partition {
     }
 
     /// Divides a leaf, and returns its children's ranges.
-    pub(super) fn split(&mut self, leaf: Range<usize>, bins: &[u8], cut: Cut) -> [Range<usize>; 2] {
+    pub(super) fn split(&mut self, leaf: Range<usize>, by: &Division<'_>) -> [Range<usize>; 2] {
+        match by {
+            Division::Cut(column, cut) => {
+                let (bins, cut) = (&column.bins[..], *cut);
+                self.split_where(leaf, move |row| cut.goes_left(bins[row]))
+            }
+            Division::Set(column, left_bins) => {
+                let (bins, is_left) = (&column.bins[..], &column.membership(left_bins)[..]);
+                self.split_where(leaf, move |row| is_left[usize::from(bins[row])])
+            }
+        }
+    }
+
+    fn split_where(
+        &mut self,
+        leaf: Range<usize>,
+        goes_left: impl Fn(usize) -> bool + Copy + Sync,
+    ) -> [Range<usize>; 2] {
         let rows = &mut self.rows[leaf.clone()];
         let (left, right) = (&mut self.left[..rows.len()], &mut self.right[..rows.len()]);
         let counts: Vec<[usize; 2]> =
             (rows.par_chunks(CHUNK), left.par_chunks_mut(CHUNK), right.par_chunks_mut(CHUNK))
                 .into_par_iter()
-                .map(|(rows, left, right)| deal(rows, bins, cut, left, right))
+                .map(|(rows, left, right)| deal(rows, goes_left, left, right))
                 .collect();
         let middle = counts.iter().map(|count| count[0]).sum();
         let (to_left, to_right) = rows.split_at_mut(middle);
@@ -70,12 +87,17 @@ impl Partition {
 }
 
 /// Writes each row to both sides and advances only one, which needs no branch.
-fn deal(rows: &[u32], bins: &[u8], cut: Cut, left: &mut [u32], right: &mut [u32]) -> [usize; 2] {
+fn deal(
+    rows: &[u32],
+    goes_left: impl Fn(usize) -> bool,
+    left: &mut [u32],
+    right: &mut [u32],
+) -> [usize; 2] {
     let mut on_left = 0;
     for (seen, &row) in rows.iter().enumerate() {
         left[on_left] = row;
         right[seen - on_left] = row;
-        on_left += usize::from(cut.goes_left(bins[row as usize]));
+        on_left += usize::from(goes_left(row as usize));
     }
     [on_left, rows.len() - on_left]
 }

@@ -1,6 +1,8 @@
 use faultrank_core::Error;
 use faultrank_stats::Gain;
 
+use crate::CategorySplits;
+
 /// Histogram gradient boosting. Start from a preset and change what you need:
 ///
 /// ```
@@ -37,6 +39,8 @@ pub struct Boosting {
     pub row_share: f64,
     /// The share of columns that each tree may use (`feature_fraction`).
     pub column_share: f64,
+    /// How categorical columns are split.
+    pub categories: CategorySplits,
     /// Stop after this many rounds without improvement on the validation rows, and keep the trees
     /// up to the best round (`early_stopping_round`).
     pub early_stopping: Option<usize>,
@@ -84,6 +88,7 @@ impl Boosting {
             l2: 0.0,
             row_share: 1.0,
             column_share: 1.0,
+            categories: CategorySplits::default(),
             early_stopping: None,
             seed: 0,
         }
@@ -161,6 +166,6 @@ impl Boosting {
         for (name, amount) in amounts {
             Error::check_setting(name, amount, "0 or more", amount >= 0.0 && amount.is_finite())?;
         }
-        Ok(())
+        self.categories.check()
     }
 }

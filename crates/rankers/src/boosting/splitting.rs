@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, i64x8};
 
-use super::Boosting;
 use super::histogram::{Histogram, LANES};
+use super::settings::Boosting;
 use super::sums::{Sums, Units};
 use crate::binning::{Cut, MISSING};
 
@@ -59,7 +59,18 @@ impl Criterion {
         (shrunk, (f64::from(sums.hessian()) + self.l2).max(1.0))
     }
 
-    fn merit(&self, sums: Sums) -> f64 {
+    /// An amount of Hessian, such as a penalty, in this round's units.
+    pub(super) fn in_hessian_units(&self, amount: f64) -> f64 {
+        amount / self.units.hessian
+    }
+
+    /// The same loss with a further L2 penalty.
+    pub(super) fn with_more_l2(self, l2: f64) -> Self {
+        Self { l2: self.l2 + self.in_hessian_units(l2), ..self }
+    }
+
+    /// A leaf's gradient² / Hessian, regularised. A split gains as much as it raises their sum.
+    pub(super) fn merit(&self, sums: Sums) -> f64 {
         let (gradient, hessian) = self.regularised(sums);
         gradient * gradient / hessian
     }
@@ -71,19 +82,27 @@ impl Criterion {
     }
 
     /// The gain, as LightGBM reports it, of a cut with this merit.
-    pub(super) fn gain(&self, total: Sums, merit: f32) -> f64 {
-        (f64::from(merit) - self.merit(total)) * self.units.gradient.powi(2) / self.units.hessian
+    pub(super) fn gain(&self, total: Sums, merit: f64) -> f64 {
+        (merit - self.merit(total)) * self.units.gradient.powi(2) / self.units.hessian
+    }
+
+    /// The least Hessian that each side of a split needs.
+    pub(super) fn min_side_hessian(&self, total: Sums, rows: usize) -> f64 {
+        self.min_hessian.ceil().max(total.hessian_of(self.min_rows, rows))
+    }
+
+    /// The merit that the two sides of a split must exceed together.
+    pub(super) fn merit_to_beat(&self, total: Sums) -> f64 {
+        // The margin keeps single-precision noise from passing as gain.
+        self.merit(total) * (1.0 + 1e-6) + self.min_gain
     }
 
     /// How to search a leaf, or `None` if it is too small to split.
     pub(super) fn search(&self, total: Sums, rows: usize) -> Option<Search> {
-        let hessian = f64::from(total.hessian());
-        // Like LightGBM, judge a side's rows by its share of the Hessian, and so keep no counts.
-        let for_rows = (self.min_rows as f64 - 0.5) * hessian / rows as f64;
-        let min_hessian = self.min_hessian.max(for_rows).max(1.0).ceil();
-        let splittable = rows / 2 >= self.min_rows.max(1) && hessian >= 2.0 * min_hessian;
-        // The margin keeps single-precision noise from passing as gain.
-        let to_beat = (self.merit(total) * (1.0 + 1e-6) + self.min_gain) as f32;
+        let min_hessian = self.min_side_hessian(total, rows);
+        let splittable =
+            rows / 2 >= self.min_rows.max(1) && f64::from(total.hessian()) >= 2.0 * min_hessian;
+        let to_beat = self.merit_to_beat(total) as f32;
         let (l1, l2) = (self.l1 as f32, self.l2 as f32);
         splittable.then_some(Search { total, l1, l2, min_hessian: min_hessian as i32, to_beat })
     }

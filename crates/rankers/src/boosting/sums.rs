@@ -37,6 +37,12 @@ impl Sums {
     pub(super) fn hessian(self) -> i32 {
         self.0 as i32
     }
+
+    /// The least Hessian that counts as `count` of the `rows` rows in these sums. Like LightGBM,
+    /// boosting judges a number of rows by their share of the Hessian, and so keeps no counts.
+    pub(super) fn hessian_of(self, count: usize, rows: usize) -> f64 {
+        ((count as f64 - 0.5) * f64::from(self.hessian()) / rows as f64).max(1.0).ceil()
+    }
 }
 
 impl Add for Sums {

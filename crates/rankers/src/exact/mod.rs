@@ -43,10 +43,11 @@ impl ExactTree {
     /// impurity that it removes.
     ///
     /// # Errors
-    /// If the targets are not 0 and 1 with some of each, the examples have initial scores,
-    /// `max_depth` is 0, or `progress` cancels.
+    /// If the targets are not 0 and 1 with some of each, the examples have initial scores or
+    /// categories, `max_depth` is 0, or `progress` cancels.
     pub fn train(&self, examples: &Examples<'_>, progress: &dyn Progress) -> Result<Model, Error> {
         examples.check_binary()?;
+        examples.features().columns().check_numeric("the exact tree")?;
         if examples.initial_scores().is_some() {
             let reason = "cannot start from initial scores; use boosting";
             return Err(Error::Unsupported { learner: "the exact tree", reason });

@@ -4,113 +4,127 @@
 //! its [`Link`](crate::Link) gives the tool's probability. A model that was trained without feature
 //! names has unnamed columns, which go by position.
 //!
-//! A categorical column holds whole numbers. If it was trained as a pandas category of whole
-//! numbers, give those numbers; if of text, give each text's position among the categories.
-//! XGBoost before 3.1 does not save the categories, so its models always take positions.
+//! [`read`] takes any file, multiclass ones included. [`any`], [`lightgbm()`] and [`xgboost()`] are
+//! short ways to the one model in a text file.
+//!
+//! A data frame's categories are matched by value. Those that are whole numbers from 0 up leave
+//! their column numeric; any others make it [categorical](faultrank_core::Categories).
 
+mod assemble;
 mod categories;
+mod ensemble;
+mod error;
+mod imported;
 mod lightgbm;
+mod note;
+mod options;
 mod xgboost;
 
-pub use lightgbm::lightgbm;
-pub use xgboost::xgboost;
+pub use self::error::ImportError;
+pub use self::imported::Imported;
+pub use self::note::Note;
+pub use self::options::{Options, Preview, Rounds};
+use self::xgboost::Content;
+use crate::{LoadError, Model};
 
-use crate::{LoadError, Model, ModelError, Node, NodeStats, Tree};
+const ANY_MODEL: &str =
+    "a model saved by faultrank, by LightGBM as text or by XGBoost as JSON or UBJSON";
 
-/// Why a model's text could not be read. Lines count from 1, and trees from 0.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message describes its fields")]
-pub enum ImportError {
-    #[error("this is not {expected}")]
-    Foreign { expected: &'static str },
-
-    #[error("the model is cut off at line {line}; save or copy it again")]
-    Truncated { line: usize },
-
-    #[error("the model is damaged at line {line}: {reason}")]
-    Line { line: usize, reason: String },
-
-    #[error("the model is damaged: {reason}")]
-    Damaged { reason: String },
-
-    #[error("the model is damaged: node {node} of tree {tree} {reason}")]
-    Tree { tree: usize, node: usize, reason: &'static str },
-
-    #[error("the model is in {tool}'s format {found}, and only {known} can be read")]
-    Version { tool: &'static str, found: String, known: &'static str },
-
-    #[error("{tool} models with {what} are not supported")]
-    Unsupported { tool: &'static str, what: String },
-
-    #[error(transparent)]
-    Model(#[from] ModelError),
-
-    /// The text is one of faultrank's own files, and could not be loaded.
-    #[error(transparent)]
-    Own(#[from] LoadError),
-}
-
-impl ImportError {
-    fn damaged(reason: impl ToString) -> Self {
-        Self::Damaged { reason: reason.to_string() }
-    }
-}
-
-/// Reads a model of LightGBM, XGBoost or faultrank, whichever the text is.
+/// Reads a file of LightGBM 2 to 4, XGBoost 1 to 3 or faultrank, whichever it is.
+///
+/// `table` is the table that the model will score, or `&()`. It settles what the file leaves open
+/// about its categories.
+///
+/// The score of a LightGBM forest (`boosting=rf`) is the sum of its trees, as its raw score is.
+/// LightGBM saves a space in a feature's name as `_`. Rows reach the same leaves as in XGBoost, but
+/// scores differ by its rounding, since it adds in single precision.
 ///
 /// # Errors
-/// If it is none of them, or as [`lightgbm()`], [`xgboost()`] and [`Model::from_json`].
-pub fn any(text: &str) -> Result<Model, ImportError> {
-    let text = without_bom(text);
+/// If the file is of another kind, cut off or damaged, or an option does not apply. If the model has
+/// linear trees, `gblinear`, several targets, vector leaves or an unknown objective. If its
+/// categories cannot be matched with certainty.
+pub fn read(bytes: &[u8], options: &Options, table: &dyn Preview) -> Result<Imported, ImportError> {
+    if xgboost::is_ubjson(bytes) {
+        return Imported::new(xgboost::read(Content::Ubjson(bytes), options, table)?, options);
+    }
+    let text = without_bom(str::from_utf8(bytes).map_err(|_| unrecognised(bytes))?);
     if lightgbm::is_model(text) {
-        return lightgbm(text);
+        return Imported::new(lightgbm::read(text, options, table)?, options);
     }
-    if xgboost::is_model(text) {
-        return xgboost(text);
+    if xgboost::is_json(text) {
+        return Imported::new(xgboost::read(Content::Json(text), options, table)?, options);
     }
-    Model::from_json(text).map_err(|error| match error {
-        LoadError::Foreign { found: None, .. } => ImportError::Foreign {
-            expected: "a model saved by faultrank, by LightGBM as text or by XGBoost as JSON",
-        },
+    let model = Model::from_json(text).map_err(|error| match error {
+        LoadError::Foreign { found: None, .. } => unrecognised(bytes),
         other => other.into(),
-    })
+    })?;
+    check_none_given(options)?;
+    Ok(model.into())
+}
+
+/// Reads the one model in a text of LightGBM, XGBoost or faultrank, with the default [`Options`].
+///
+/// # Errors
+/// As [`read`], or if the model is multiclass.
+pub fn any(text: &str) -> Result<Model, ImportError> {
+    read(text.as_bytes(), &Options::default(), &())?.into_model()
+}
+
+/// Reads the text that LightGBM writes with `save_model`.
+///
+/// # Errors
+/// As [`any`], or if the text is another tool's.
+pub fn lightgbm(text: &str) -> Result<Model, ImportError> {
+    match lightgbm::is_model(without_bom(text)) {
+        true => any(text),
+        false => Err(ImportError::Foreign { expected: "a LightGBM text model" }),
+    }
+}
+
+/// Reads the JSON that XGBoost writes with `save_model("name.json")`.
+///
+/// # Errors
+/// As [`any`], or if the text is another tool's.
+pub fn xgboost(text: &str) -> Result<Model, ImportError> {
+    match xgboost::is_json(without_bom(text)) {
+        true => any(text),
+        false => Err(ImportError::Foreign { expected: "an XGBoost JSON model" }),
+    }
 }
 
 fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }
 
-/// Builds tree number `tree` from a tool's `count` nodes, of which node 0 is the root.
-///
-/// Tools leave pruned nodes in place and number the rest freely, so this keeps the nodes that the
-/// root reaches, parents first.
-fn assemble(
-    tree: usize,
-    count: usize,
-    mut read: impl FnMut(usize) -> Result<(Node, NodeStats), ImportError>,
-) -> Result<Tree, ImportError> {
-    let fault = |node, reason| ImportError::Tree { tree, node, reason };
-    let mut reached = vec![false; count];
-    *reached.first_mut().ok_or(fault(0, "is missing"))? = true;
-    let (mut originals, mut nodes, mut stats) = (vec![0], Vec::new(), Vec::new());
-    while let Some(&original) = originals.get(nodes.len()) {
-        let (mut node, node_stats) = read(original)?;
-        if let Node::Split(split) = &mut node {
-            for child in [&mut split.left, &mut split.right] {
-                match reached.get_mut(*child) {
-                    Some(seen @ false) => *seen = true,
-                    Some(_) => return Err(fault(original, "leads back into the tree")),
-                    None => return Err(fault(original, "points to a node that does not exist")),
-                }
-                originals.push(std::mem::replace(child, originals.len()));
-            }
+/// The error for a file that no reader takes, naming what it is where its first bytes tell.
+fn unrecognised(bytes: &[u8]) -> ImportError {
+    match bytes {
+        [0x80, ..] => ImportError::OtherEncoding { what: "a pickle" },
+        [b'b', b'i', b'n', b'f', ..] => {
+            ImportError::OtherEncoding { what: "XGBoost's old binary format" }
         }
-        nodes.push(node);
-        stats.push(node_stats);
+        [b'C', b'B', b'M', b'1', ..] => ImportError::Foreign {
+            expected: "a model of faultrank, LightGBM or XGBoost but one of CatBoost; score with \
+                       CatBoost itself, and give faultrank its outputs",
+        },
+        _ => ImportError::Foreign { expected: ANY_MODEL },
     }
-    Tree::new(nodes, stats).map_err(|error| match error {
-        ModelError::Tree { node, reason } => fault(originals[node], reason),
-        other => other.into(),
-    })
+}
+
+/// faultrank's own files leave nothing open.
+fn check_none_given(options: &Options) -> Result<(), ImportError> {
+    let Options { rounds, missing, category_positions, category_columns } = options;
+    let given = [
+        ("--rounds", matches!(rounds, Rounds::First(_))),
+        ("--missing", missing.is_some()),
+        ("--category-positions", *category_positions),
+        ("--category-columns", category_columns.is_some()),
+    ];
+    match given.into_iter().find(|&(_, is_given)| is_given) {
+        Some((option, _)) => {
+            let reason = "only applies to imported models; leave it out".into();
+            Err(ImportError::Option { option, reason })
+        }
+        None => Ok(()),
+    }
 }

@@ -5,31 +5,62 @@ use faultrank_core::{Features, pages};
 use ndarray::{Array2, ShapeBuilder};
 use rayon::prelude::*;
 
+use crate::category_bins::commonest;
+
+/// The most categories of one column that get a weight. The rest count as missing.
+const MAX_CATEGORIES: usize = 255;
+
 /// An input of the regression.
 #[derive(Clone, Copy)]
 pub(super) struct Regressor {
     pub(super) column: usize,
-    /// Whether it stands for the column's being missing and not for its value.
-    pub(super) is_indicator: bool,
+    pub(super) reads: Reading,
     pub(super) mean: f64,
     pub(super) spread: f64,
 }
 
+/// What a regressor takes from its column.
+#[derive(Clone, Copy)]
+pub(super) enum Reading {
+    Value,
+    IsMissing,
+    IsCategory(u32),
+}
+
+impl Reading {
+    fn of(self, value: f64) -> f64 {
+        match self {
+            Self::Value => value,
+            Self::IsMissing => f64::from(value.is_nan()),
+            Self::IsCategory(code) => f64::from(value == f64::from(code)),
+        }
+    }
+}
+
 impl Regressor {
-    /// One for a column's value and one for its being missing, if each varies.
-    fn of_column(features: &Features<'_>, column: usize) -> impl Iterator<Item = Self> + use<> {
+    /// One for each reading of the column that varies.
+    fn of_column(features: &Features<'_>, column: usize) -> Vec<Self> {
         let values = features.column(column);
-        let of_missing = values.iter().any(|value| value.is_nan()).then(|| {
-            mean_and_spread(&Vec::from_iter(values.iter().map(|value| f64::from(value.is_nan()))))
+        let readings = match features.columns().categories(column) {
+            Some(categories) => {
+                let codes = commonest(categories, &values, 1, MAX_CATEGORIES);
+                codes.into_iter().map(Reading::IsCategory).collect()
+            }
+            None if values.iter().any(|value| value.is_nan()) => {
+                vec![Reading::Value, Reading::IsMissing]
+            }
+            None => vec![Reading::Value],
+        };
+        let regressors = readings.into_iter().filter_map(|reads| {
+            let read: Vec<f64> = values.iter().map(|&value| reads.of(value)).collect();
+            let (mean, spread) = mean_and_spread(&read)?;
+            Some(Self { column, reads, mean, spread })
         });
-        let moments = [(false, mean_and_spread(&values)), (true, of_missing.flatten())];
-        moments.into_iter().filter_map(move |(is_indicator, moments)| {
-            moments.map(|(mean, spread)| Self { column, is_indicator, mean, spread })
-        })
+        regressors.collect()
     }
 
     fn standardise(self, value: f64) -> f64 {
-        let value = if self.is_indicator { f64::from(value.is_nan()) } else { value };
+        let value = self.reads.of(value);
         if value.is_nan() { 0.0 } else { (value - self.mean) / self.spread }
     }
 }

@@ -9,15 +9,16 @@ use linfa::traits::Fit;
 use linfa_logistic::LogisticRegression;
 use ndarray::{Array1, Array2};
 
-use self::design::{Regressor, standardise};
+use self::design::{Reading, Regressor, standardise};
 use self::start::Problem;
-use crate::{Link, Model, Term};
+use crate::{Link, Model, Node, NodeStats, Rule, Split, Term, Tree};
 
 /// L2-regularised logistic regression on standardised columns. Scores are log-odds.
 ///
 /// Targets are 0 or 1. A missing value is replaced by its column's mean, and a column that has any
-/// in training also learns what being missing adds: see [`Term::if_missing`]. Groups and validation
-/// rows are not used.
+/// in training also learns what being missing adds: see [`Term::if_missing`]. Each of a categorical
+/// column's 255 commonest values gets a weight, which the model holds as a tree of one split. Groups
+/// and validation rows are not used.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Logistic {
     /// The penalty on half the squared weights, against the summed log loss; scikit-learn's 1 / C.
@@ -51,31 +52,25 @@ impl Logistic {
         let (coefficients, mut base) = self.solve(design, examples.targets())?;
         progress.report("fitting weights", 1, 1)?;
 
-        let mut terms: Vec<Term> = Vec::new();
+        let (mut terms, mut stumps) = (Vec::<Term>::new(), Vec::new());
         for (regressor, coefficient) in regressors.iter().zip(coefficients) {
-            let Regressor { column, is_indicator, mean, spread } = *regressor;
+            let Regressor { column, reads, mean, spread } = *regressor;
             let weight = coefficient / spread;
-            let mut term = terms.pop_if(|term| term.column == column).unwrap_or(Term {
-                column,
-                centre: 0.0,
-                weight: 0.0,
-                if_missing: 0.0,
-            });
-            if is_indicator {
-                term.if_missing = weight;
-                base -= weight * mean;
-            } else {
-                (term.centre, term.weight) = (mean, weight);
+            let blank = Term { column, centre: 0.0, weight: 0.0, if_missing: 0.0 };
+            match reads {
+                Reading::Value => terms.push(Term { centre: mean, weight, ..blank }),
+                Reading::IsMissing => {
+                    let term = terms.pop_if(|term| term.column == column).unwrap_or(blank);
+                    terms.push(Term { if_missing: weight, ..term });
+                    base -= weight * mean;
+                }
+                Reading::IsCategory(code) => {
+                    stumps.push(stump(regressor, code, weight, examples.targets().len())?);
+                }
             }
-            terms.push(term);
         }
-        Ok(Model::new(
-            examples.features().columns().clone(),
-            Link::LOG_ODDS,
-            base,
-            terms,
-            Vec::new(),
-        )?)
+        let columns = examples.features().columns().clone();
+        Ok(Model::new(columns, Link::LOG_ODDS, base, terms, stumps)?)
     }
 
     /// A coefficient for each column, and the intercept.
@@ -97,6 +92,18 @@ impl Logistic {
         let sign = if fitted.labels().pos.class == (positive == 1.0) { 1.0 } else { -1.0 };
         Ok((sign * fitted.params(), sign * fitted.intercept()))
     }
+}
+
+/// The tree that adds weight × (whether a row has the category − the share of rows that do).
+fn stump(regressor: &Regressor, code: u32, weight: f64, rows: usize) -> Result<Tree, Error> {
+    let Regressor { column, mean: share, .. } = *regressor;
+    let split =
+        Split { column, rule: Rule::OneOf([code].into()), missing_left: false, left: 1, right: 2 };
+    let nodes =
+        vec![Node::Split(split), Node::Leaf(weight * (1.0 - share)), Node::Leaf(-weight * share)];
+    let stats =
+        [1.0, share, 1.0 - share].map(|part| NodeStats { cover: part * rows as f64, gain: 0.0 });
+    Ok(Tree::new(nodes, stats.into())?)
 }
 
 impl Learner for Logistic {

@@ -1,52 +1,28 @@
-//! Reduces values to bytes, such that every split becomes "is the byte above this one?".
+//! Reduces values to bytes, such that every split becomes a [`Test`] of one byte.
 
 use std::collections::BTreeMap;
 
 use fearless_simd::Simd;
 use ndarray::{ArrayView2, Axis};
 
-use super::TILE;
+use super::sets::SetCoder;
+use super::tile::{Codes, Test};
 use super::value::{STRIP, Value};
 use crate::{Rule, Split, Tree};
 
 /// A byte can tell apart this many thresholds. A column with more has several bytes.
 const THRESHOLDS_PER_CODE: usize = 255;
 
-/// One byte for each row of a tile.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub(super) struct Codes(pub(super) [u8; TILE]);
-
-impl Codes {
-    pub(super) const ZERO: Self = Self([0; TILE]);
-}
-
-/// A split in terms of bytes: a row goes right if its byte in `codes` is above `limit`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Test {
-    pub(super) codes: u32,
-    pub(super) limit: u8,
-}
-
-/// What the splits that share bytes have in common.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// What the numeric splits that share bytes have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Family {
     column: usize,
     missing_left: bool,
-    kind: Kind,
+    zero_is_missing: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
-    AtMost,
-    NonZeroAtMost,
-    OneOf(Box<[u32]>),
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 struct Members {
-    /// Any of them, to ask where an unusual value goes.
-    example: Split,
     /// Their distinct thresholds, ascending.
     thresholds: Vec<f64>,
     /// The same rounded down, which `f32` values compare with exactly as with the originals.
@@ -61,36 +37,32 @@ struct Members {
 #[derive(Clone, Debug)]
 pub(super) struct Coder {
     families: BTreeMap<Family, Members>,
+    sets: SetCoder,
     /// The columns that any split uses, ascending.
     pub(super) columns: Vec<usize>,
     len: usize,
 }
 
-/// A split's family and threshold. A categorical split is put to a value of 0 (left) or 1 (right).
-fn classify(split: &Split) -> (Family, f64) {
-    let (kind, threshold) = match &split.rule {
-        Rule::AtMost(threshold) => (Kind::AtMost, *threshold),
-        Rule::NonZeroAtMost(threshold) => (Kind::NonZeroAtMost, *threshold),
-        Rule::OneOf(categories) => (Kind::OneOf(categories.clone()), 0.5),
+/// A numeric split's family and threshold.
+fn classify(split: &Split) -> Option<(Family, f64)> {
+    let (zero_is_missing, threshold) = match split.rule {
+        Rule::AtMost(threshold) => (false, threshold),
+        Rule::NonZeroAtMost(threshold) => (true, threshold),
+        Rule::OneOf(_) => return None,
     };
-    (Family { column: split.column, missing_left: split.missing_left, kind }, threshold)
+    let Split { column, missing_left, .. } = *split;
+    Some((Family { column, missing_left, zero_is_missing }, threshold))
 }
 
 impl Coder {
     pub(super) fn new(trees: &[Tree]) -> Self {
-        let mut families = BTreeMap::new();
-        for (split, _) in trees.iter().flat_map(Tree::splits) {
-            let (family, threshold) = classify(split);
-            let empty = || Members {
-                example: split.clone(),
-                thresholds: Vec::new(),
-                narrowed: Vec::new(),
-                slot: 0,
-                first: 0,
-            };
-            families.entry(family).or_insert_with(empty).thresholds.push(threshold);
+        let splits = || trees.iter().flat_map(Tree::splits).map(|(split, _)| split);
+        let mut families = BTreeMap::<Family, Members>::new();
+        for (family, threshold) in splits().filter_map(classify) {
+            families.entry(family).or_default().thresholds.push(threshold);
         }
-        let mut columns: Vec<usize> = families.keys().map(|family| family.column).collect();
+        let mut columns: Vec<usize> = splits().map(|split| split.column).collect();
+        columns.sort_unstable();
         columns.dedup();
         let mut len = 0;
         for (family, members) in &mut families {
@@ -102,7 +74,8 @@ impl Coder {
             members.first = len;
             len += members.thresholds.len().div_ceil(THRESHOLDS_PER_CODE);
         }
-        Self { families, columns, len }
+        let sets = SetCoder::new(splits(), &columns, len);
+        Self { families, len: len + sets.len(), sets, columns }
     }
 
     /// The number of [`Codes`] for a tile.
@@ -112,11 +85,12 @@ impl Coder {
 
     /// The test for a split of the trees that this was made from.
     pub(super) fn test(&self, split: &Split) -> Test {
-        let (family, threshold) = classify(split);
+        let Some((family, threshold)) = classify(split) else { return self.sets.test(split) };
         let members = &self.families[&family];
         let rank = members.thresholds.partition_point(|&other| other < threshold);
         Test {
             codes: (members.first + rank / THRESHOLDS_PER_CODE) as u32,
+            mask: u8::MAX,
             limit: (rank % THRESHOLDS_PER_CODE) as u8,
         }
     }
@@ -133,8 +107,8 @@ impl Coder {
     ) {
         for (strip, rows) in tile.axis_chunks_iter(Axis(0), STRIP).enumerate() {
             T::read_columns(simd, rows, places, read);
-            for members in self.families.values() {
-                let values = members.comparable(&read[members.slot]);
+            for (family, members) in &self.families {
+                let values = family.comparable(&read[members.slot]);
                 let thresholds = T::thresholds(&members.thresholds, &members.narrowed);
                 for (thresholds, codes) in
                     thresholds.chunks(THRESHOLDS_PER_CODE).zip(&mut codes[members.first..])
@@ -142,30 +116,21 @@ impl Coder {
                     codes.0.as_chunks_mut().0[strip] = T::count_below(simd, thresholds, &values);
                 }
             }
+            self.sets.encode(read, strip, codes);
         }
     }
 }
 
-impl Members {
+impl Family {
     /// The values, with those that a comparison would send the wrong way replaced.
     #[inline(always)]
     fn comparable<T: Value>(&self, values: &[T; STRIP]) -> [T; STRIP] {
-        let missing =
-            T::from(if self.example.missing_left { f32::NEG_INFINITY } else { f32::INFINITY });
+        let missing = T::from(if self.missing_left { f32::NEG_INFINITY } else { f32::INFINITY });
         let mut comparable = *values;
-        match self.example.rule {
-            Rule::AtMost(_) => {
-                replace(
-                    &mut comparable,
-                    |value| if value.into().is_nan() { missing } else { value },
-                )
-            }
-            Rule::NonZeroAtMost(_) => replace(&mut comparable, |value| {
-                if Rule::is_zero_or_nan(value.into()) { missing } else { value }
-            }),
-            Rule::OneOf(_) => replace(&mut comparable, |value| {
-                T::from(f32::from(!self.example.goes_left(value.into())))
-            }),
+        if self.zero_is_missing {
+            replace(&mut comparable, |x| if Rule::is_zero_or_nan(x.into()) { missing } else { x });
+        } else {
+            replace(&mut comparable, |x| if x.into().is_nan() { missing } else { x });
         }
         comparable
     }

@@ -1,11 +1,14 @@
 //! Scores many rows at once, with rows across SIMD lanes.
 //!
 //! A tile of rows is first reduced to one byte a row for each column: how many of the model's
-//! thresholds lie below the value. Trees then compare only bytes, 64 at a time, whatever the
+//! thresholds lie below the value; a categorical column gives a bit for each set.
+//! Trees then compare only bytes, 64 at a time, whatever the
 //! precision and layout of the input and whatever the kinds of split. The result has the same bits
-//! as [`Model::score_row`].
+//! as [`Model::score_row`](crate::Model::score_row).
 
 mod codes;
+mod sets;
+mod tile;
 mod trees;
 mod value;
 mod walker;
@@ -14,14 +17,12 @@ use fearless_simd::{Level, dispatch};
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
-use self::codes::{Coder, Codes};
+use self::codes::Coder;
+use self::tile::{Codes, TILE};
 use self::trees::CodedTree;
 use self::value::{STRIP, Value};
 pub(crate) use self::walker::Walker;
-use crate::{Model, Tree};
-
-/// The rows scored together.
-const TILE: usize = 256;
+use crate::{Term, Tree};
 
 /// A model's trees, rewritten for tiles.
 #[derive(Clone, Debug)]
@@ -40,13 +41,14 @@ impl Scorer {
     /// `places` says where in `values` each of the model's columns is.
     pub(crate) fn score<T: Value>(
         &self,
-        model: &Model,
+        base: f64,
+        terms: &[Term],
         values: ArrayView2<'_, T>,
         places: &[usize],
     ) -> Vec<f64> {
         let level = Level::new();
         let used: Vec<usize> = self.coder.columns.iter().map(|&column| places[column]).collect();
-        let mut scores = vec![model.base(); values.nrows()];
+        let mut scores = vec![base; values.nrows()];
         let (tiles, trees) = self.batch(values.nrows());
         let batches = values.axis_chunks_iter(Axis(0), tiles * TILE).into_par_iter();
         batches.zip(scores.par_chunks_mut(tiles * TILE)).for_each_init(
@@ -55,7 +57,7 @@ impl Scorer {
                 (vec![[T::from(0.0); STRIP]; used.len()], codes)
             },
             |(read, codes), (rows, scores)| {
-                add_terms(model, rows, places, scores);
+                add_terms(terms, rows, places, scores);
                 dispatch!(level, simd => {
                     for (rows, codes) in rows.axis_chunks_iter(Axis(0), TILE).zip(&mut *codes) {
                         self.coder.encode(simd, rows, &used, read, codes);
@@ -83,8 +85,8 @@ impl Scorer {
     }
 }
 
-fn add_terms<T: Value>(model: &Model, rows: ArrayView2<'_, T>, places: &[usize], to: &mut [f64]) {
-    for term in model.terms() {
+fn add_terms<T: Value>(terms: &[Term], rows: ArrayView2<'_, T>, places: &[usize], to: &mut [f64]) {
+    for term in terms {
         ndarray::Zip::from(&mut *to)
             .and(rows.column(places[term.column]))
             .for_each(|score, &value| *score += term.contribution(value.into()));

@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
-use super::TILE;
-use super::codes::{Coder, Codes, Test};
+use super::codes::Coder;
+use super::tile::{Codes, TILE, Test};
 use crate::{Node, Tree};
 
 #[derive(Clone, Debug)]
@@ -65,6 +65,8 @@ fn add_values<const N: usize>(trees: [&SmallTree; N], leaves: &[Codes; N], score
 #[derive(Clone, Debug)]
 pub(super) struct SmallTree {
     steps: Vec<Step>,
+    /// Whether any step needs its mask.
+    has_sets: bool,
     values: Box<[f64; 256]>,
 }
 
@@ -90,16 +92,27 @@ impl SmallTree {
                 }
             }
         }
-        Self { steps, values }
+        let has_sets = steps.iter().any(|step| step.test.mask != u8::MAX);
+        Self { steps, has_sets, values }
     }
 
     #[inline(always)]
     fn leaves<S: Simd>(&self, simd: S, codes: &[Codes]) -> Codes {
+        match self.has_sets {
+            true => self.replay::<S, true>(simd, codes),
+            false => self.replay::<S, false>(simd, codes),
+        }
+    }
+
+    #[inline(always)]
+    fn replay<S: Simd, const MASKED: bool>(&self, simd: S, codes: &[Codes]) -> Codes {
         let mut leaves = [u8x64::splat(simd, 0); TILE / 64];
         for step in &self.steps {
             let codes = codes[step.test.codes as usize].0.as_chunks().0;
             for (leaves, codes) in leaves.iter_mut().zip(codes) {
-                let goes_right = u8x64::load_array_ref(simd, codes).simd_gt(step.test.limit);
+                let codes = u8x64::load_array_ref(simd, codes);
+                let codes = if MASKED { codes & step.test.mask } else { codes };
+                let goes_right = codes.simd_gt(step.test.limit);
                 *leaves = (goes_right & leaves.simd_eq(step.from))
                     .select(u8x64::splat(simd, step.to), *leaves);
             }
@@ -132,7 +145,9 @@ impl LargeTree {
         let (mut forks, mut values) = (Vec::new(), Vec::new());
         while let Some(&node) = order.get(forks.len()) {
             let (test, left, value) = match &tree.nodes()[node] {
-                Node::Leaf(value) => (Test { codes: 0, limit: u8::MAX }, forks.len(), *value),
+                Node::Leaf(value) => {
+                    (Test { codes: 0, mask: 0, limit: u8::MAX }, forks.len(), *value)
+                }
                 Node::Split(split) => {
                     order.extend([split.left, split.right]);
                     (coder.test(split), order.len() - 2, 0.0)
@@ -154,7 +169,8 @@ impl LargeTree {
             for index in 0..count {
                 let row = usize::from(walking[index % TILE]);
                 let Fork { test, left } = self.forks[at[row] as usize];
-                at[row] = left + u32::from(codes[test.codes as usize].0[row] > test.limit);
+                at[row] =
+                    left + u32::from(codes[test.codes as usize].0[row] & test.mask > test.limit);
                 walking[still % TILE] = row as u8;
                 still += usize::from(test.limit != u8::MAX);
             }

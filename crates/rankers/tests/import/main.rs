@@ -1,5 +1,6 @@
 //! Imported models against their own tools, and files that must be refused.
 
+mod frames;
 mod refused;
 
 use faultrank_core::{Columns, Features, Ranker, Scale};
@@ -77,7 +78,14 @@ fn less_usual_models_and_other_releases_score_as_in_their_tools() {
     let variants = parsed("variants.json");
     assert_eq!(variants.as_object().unwrap().len(), 27);
     for (name, case) in variants.as_object().unwrap() {
-        let model = import::any(case["model"].as_str().unwrap()).unwrap();
+        let text = case["model"].as_str().unwrap();
+        let model = if name == "xgboost 1.7.6 pandas categories" {
+            assert!(import::any(text).unwrap_err().to_string().contains("--category-positions"));
+            let options = import::Options { category_positions: true, ..Default::default() };
+            import::read(text.as_bytes(), &options, &()).unwrap().into_model().unwrap()
+        } else {
+            import::any(text).unwrap()
+        };
         assert_close(name, scores(&model, &case["rows"]), &case["raw"], tolerance(name));
         if !name.contains("pandas") {
             assert_eq!(model.columns(), &Columns::unnamed(3), "{name}");

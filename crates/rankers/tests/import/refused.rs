@@ -56,15 +56,29 @@ fn a_later_format_is_named_even_if_its_layout_differs() {
 
 #[test]
 fn unsupported_kinds_are_named() {
-    assert_refused(LIGHTGBM, "num_class=1", "num_class=3", "multiclass");
+    assert_refused(LIGHTGBM, "num_class=1", "num_class=4000000000", "`num_class` does not fit");
     assert_refused(LIGHTGBM, "is_linear=0", "is_linear=1", "linear trees");
-    assert_refused(LIGHTGBM, "categorical:null", "categorical:[[0.5, 2]]", "category 0.5");
+    assert_refused(LIGHTGBM, "categorical:null", r#"categorical:[[1, "1"]]"#, "written alike");
     assert_refused(LIGHTGBM, "categorical:null", "categorical:[[4], [5]]", "pandas categories");
-    assert_refused(XGBOOST, r#""num_class":"0""#, r#""num_class":"3""#, "multiclass");
+    assert_refused(
+        XGBOOST,
+        r#""num_class":"0""#,
+        r#""num_class":"3""#,
+        "multiclass model (3 classes)",
+    );
     assert_refused(XGBOOST, r#""num_target":"1""#, r#""num_target":"2""#, "multiple outputs");
     assert_refused(XGBOOST, r#""name":"gbtree""#, r#""name":"gblinear""#, "`gblinear`");
     assert_refused(XGBOOST, "binary:logistic", "binary:novel", "`binary:novel`");
-    assert_refused(XGBOOST, "{\"learner", "{L\0\0\0\0\0\0\0\x07learner", "UBJSON");
+    assert_refused(
+        XGBOOST,
+        r#""size_leaf_vector":"1""#,
+        r#""size_leaf_vector":"3""#,
+        "vector leaves",
+    );
+    for (start, words) in [(&b"\x80\x04\x95"[..], "a pickle"), (b"CBM1\xff", "CatBoost")] {
+        let error = import::read(start, &import::Options::default(), &()).unwrap_err();
+        assert!(error.to_string().contains(words), "{error}");
+    }
 }
 
 #[test]
@@ -92,7 +106,7 @@ fn cycles_and_numbers_out_of_range_are_refused() {
         r#""categories_sizes":[9999"#,
         "categories",
     );
-    assert_refused(XGBOOST, "[3.6444443E-1]", "[1E0]", "base score");
+    assert_refused(XGBOOST, "[3.6444443E-1]", "[2E0]", "base score");
 }
 
 proptest! {

@@ -1,6 +1,8 @@
 //! The learners, scoring and saving, through the public API.
 
 mod boosting;
+mod categories;
+mod choice;
 mod every_learner;
 mod forest_and_logistic;
 mod like_lightgbm;

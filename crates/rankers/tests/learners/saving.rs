@@ -1,4 +1,4 @@
-use faultrank_core::{Features, Ranker};
+use faultrank_core::{Categories, Columns, Features, Ranker};
 use faultrank_rankers::{Boosting, Importance, LoadError, Model};
 use ndarray::array;
 
@@ -13,6 +13,16 @@ fn a_version_1_file_scores_as_it_always_did() {
         Features::named(array![[4.0, 1.0], [6.0, 33.0], [f64::NAN, 0.0]], ["age", "kind"]).unwrap();
     assert_eq!(model.score(&rows).unwrap(), [0.25, 15.0, 18.25]);
     assert_eq!(model.importances()[1], Importance { splits: 2, gain: 2.5, cover: 13.0 });
+}
+
+#[test]
+fn a_version_2_file_matches_its_categories_by_name() {
+    let model = Model::from_json(include_str!("fixtures/model-v2.json")).unwrap();
+    let (systems, codes) = Categories::encode([Some("linux"), Some("windows"), Some("bsd"), None]);
+    let columns = Columns::named(["os"]).unwrap().with_categories([(0, systems)]).unwrap();
+    let rows = Features::from_slice(&codes, columns).unwrap();
+    assert_eq!(model.score(&rows).unwrap(), [-0.5, 2.5, -0.5, -0.5]);
+    assert_eq!(Model::from_json(&model.to_json()).unwrap(), model);
 }
 
 #[test]
@@ -33,8 +43,8 @@ fn foreign_future_and_cut_files_are_told_apart() {
         LoadError::Foreign { found: Some(_), .. }
     ));
     assert!(matches!(
-        load(&VERSION_1.replace("\"version\":1", "\"version\":2")),
-        LoadError::Version { found: 2, .. }
+        load(&VERSION_1.replace("\"version\":1", "\"version\":3")),
+        LoadError::Version { found: 3, .. }
     ));
     assert!(matches!(load(&VERSION_1[..300]), LoadError::Damaged { .. }));
 }
