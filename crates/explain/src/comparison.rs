@@ -1,10 +1,13 @@
 //! Why one row scores above another.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use faultrank_core::{Features, Ranker, Scale};
+use faultrank_core::{Columns, Features, Ranker, Scale};
+use serde::{Serialize, Serializer};
 
 use crate::explanation::{largest, rest};
+use crate::figure::value_text;
 use crate::subject::Subject;
 use crate::{Error, Explainer, Explanation, Method};
 
@@ -16,20 +19,32 @@ pub struct Comparison {
     /// The first row, with the differences in place of its contributions.
     first: Explanation,
     second_values: Option<Vec<f64>>,
+    /// By the first row's columns. Another model may have other codes, so these are names.
+    second_categories: BTreeMap<usize, String>,
     second_score: f64,
     baseline_shift: f64,
 }
 
 /// One feature's part in a [`Comparison`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Difference<'a> {
     /// The feature's name.
     pub name: Cow<'a, str>,
     /// Its value in the first row and in the second: NaN if missing, and `None` for a family.
     pub values: Option<(f64, f64)>,
+    /// The names of those two values, where they are categories.
+    pub categories: [Option<&'a str>; 2],
     /// Its part of the gap. A positive one favours the first row.
     pub amount: f64,
+}
+
+impl Difference<'_> {
+    /// The two values, as [`Contribution::value_text`](crate::Contribution::value_text) shows one.
+    pub fn value_texts(&self) -> Option<[String; 2]> {
+        let (first, second) = self.values?;
+        Some([value_text(first, self.categories[0]), value_text(second, self.categories[1])])
+    }
 }
 
 /// Why row `first` scores above row `second`: its Shapley values with the other as the background.
@@ -48,10 +63,30 @@ pub fn why_above(
 ) -> Result<Comparison, Error> {
     let subject = Subject::new(ranker, features.columns())?;
     subject.row(features, first)?;
-    let second_values = Some(subject.row(features, second)?);
+    let second_values = subject.row(features, second)?;
+    let second_categories =
+        category_names(&subject.columns, &second_values, 0..second_values.len());
     let explainer = Explainer::new(ranker, &features.select_rows(&[second]))?;
     let first = explainer.shap(&features.select_rows(&[first]))?.remove(0);
-    Ok(Comparison { second_score: first.baseline, first, second_values, baseline_shift: 0.0 })
+    Ok(Comparison {
+        second_score: first.baseline,
+        first,
+        second_values: Some(second_values),
+        second_categories,
+        baseline_shift: 0.0,
+    })
+}
+
+/// The names of a row's categories in the columns at `places`, by position among those.
+fn category_names(
+    columns: &Columns,
+    row: &[f64],
+    places: impl Iterator<Item = usize>,
+) -> BTreeMap<usize, String> {
+    let names = places.enumerate().filter_map(|(position, place)| {
+        Some((position, columns.categories(place)?.name(*row.get(place)?)?.to_owned()))
+    });
+    names.collect()
 }
 
 impl Comparison {
@@ -69,6 +104,11 @@ impl Comparison {
         Ok(Self {
             first: Explanation { amounts: amounts.collect(), ..first.clone() },
             second_values: second.values.as_ref().map(aligned),
+            second_categories: category_names(
+                &second.columns,
+                second.values.as_deref().unwrap_or_default(),
+                places.iter().copied(),
+            ),
             second_score: second.score,
             baseline_shift: first.baseline - second.baseline,
         })
@@ -119,6 +159,33 @@ impl Comparison {
     fn difference(&self, column: usize) -> Difference<'_> {
         let first = self.first.contribution(column);
         let second = self.second_values.as_ref().map(|values| values[column]);
-        Difference { name: first.name, values: first.value.zip(second), amount: first.amount }
+        let categories = [first.category, self.second_categories.get(&column).map(String::as_str)];
+        Difference {
+            name: first.name,
+            values: first.value.zip(second),
+            categories,
+            amount: first.amount,
+        }
+    }
+}
+
+impl Serialize for Comparison {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Comparison<'a> {
+            scores: (f64, f64),
+            baseline_shift: f64,
+            scale: Scale,
+            method: Method,
+            differences: Vec<Difference<'a>>,
+        }
+        let comparison = Comparison {
+            scores: self.scores(),
+            baseline_shift: self.baseline_shift,
+            scale: self.scale(),
+            method: self.method(),
+            differences: self.differences().collect(),
+        };
+        comparison.serialize(serializer)
     }
 }

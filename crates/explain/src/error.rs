@@ -43,13 +43,33 @@ pub enum Error {
     #[error("the values allowed for `{column}` {reason}")]
     Allowed { column: String, reason: &'static str },
 
+    #[error("`{name}` is not a method; choose shap or break-down")]
+    UnknownMethod { name: String },
+
+    #[error("--class is {class}, but the model {}", classes_in_words(*classes))]
+    Class { class: usize, classes: usize },
+
     /// The data was refused, the ranker failed, or the work was cancelled.
     #[error(transparent)]
     Core(#[from] faultrank_core::Error),
 }
 
+impl Error {
+    /// Whether the caller's progress cancelled the work.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Core(error) | Self::Background(error) if error.is_cancelled())
+    }
+}
+
 impl From<Cancelled> for Error {
     fn from(cancelled: Cancelled) -> Self {
         Self::Core(cancelled.into())
+    }
+}
+
+fn classes_in_words(classes: usize) -> String {
+    match classes {
+        1 => "has just one score".into(),
+        _ => format!("has the classes 0 to {}", classes - 1),
     }
 }

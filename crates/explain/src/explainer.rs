@@ -8,6 +8,7 @@ use faultrank_rankers::{Model, Node};
 use ndarray::Array2;
 use rayon::prelude::*;
 
+use crate::shares::Shares;
 use crate::subject::{Subject, mean};
 use crate::trees::{self, ByColumn};
 use crate::{Error, Explanation, Method, Order, Sampling, break_down, sampled};
@@ -22,6 +23,14 @@ use crate::{Error, Explanation, Method, Order, Sampling, break_down, sampled};
 /// # Errors
 /// If `rows` lack one of the model's columns.
 pub fn tree_shap(model: &Model, rows: &Features<'_>) -> Result<Vec<Explanation>, Error> {
+    tree_shap_with(model, rows, &Silent)
+}
+
+pub(crate) fn tree_shap_with(
+    model: &Model,
+    rows: &Features<'_>,
+    progress: &dyn Progress,
+) -> Result<Vec<Explanation>, Error> {
     let subject = Subject::new(model, rows.columns())?;
     let method = trees::PathDependent::new(model);
     let job = Job {
@@ -29,7 +38,7 @@ pub fn tree_shap(model: &Model, rows: &Features<'_>) -> Result<Vec<Explanation>,
         method: Method::TreeShap,
         baseline: method.baseline(),
         magnitude: magnitude(model),
-        progress: &Silent,
+        progress,
     };
     job.run(rows, trees::PathDependent::part_size(rows.rows()), |part| Ok(method.explain(part)))
 }
@@ -138,14 +147,6 @@ impl<'a> Explainer<'a> {
             progress: self.progress,
         }
     }
-}
-
-/// What a method finds out about one row.
-#[derive(Default)]
-pub(crate) struct Shares {
-    pub(crate) amounts: Vec<f64>,
-    pub(crate) standard_errors: Option<Vec<f64>>,
-    pub(crate) sequence: Option<Vec<usize>>,
 }
 
 /// What the explanations of one call have in common.

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::fmt;
 
 use faultrank_core::{Columns, Error as CoreError, Scale};
+use serde::{Serialize, Serializer};
 
 use crate::families::sum_by_family;
+use crate::figure::value_text;
 use crate::{Error, Order};
 
 /// How far the parts may be from the score, relative to their total size.
@@ -31,23 +33,35 @@ pub struct Explanation {
 }
 
 /// One feature's part in an [`Explanation`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Contribution<'a> {
     /// The feature's position among the explanation's columns.
     pub column: usize,
     /// The feature's name.
     pub name: Cow<'a, str>,
-    /// The row's value: NaN if it is missing, and `None` for a family of features.
+    /// The row's value, or its category's code: NaN if it is missing, and `None` for a family of
+    /// features.
     pub value: Option<f64>,
+    /// The name of the row's category, if the feature is categorical and the model knows it.
+    pub category: Option<&'a str>,
     /// What the feature adds to the score.
     pub amount: f64,
     /// The standard error of the amount, if it is sampled.
     pub standard_error: Option<f64>,
 }
 
+impl Contribution<'_> {
+    /// The value to show: a category's name, a number to four digits, or `missing`. `None` for a
+    /// family of features.
+    pub fn value_text(&self) -> Option<String> {
+        Some(value_text(self.value?, self.category))
+    }
+}
+
 /// How an [`Explanation`] shares out a score.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Method {
     /// Exact Shapley values against the training data, as the model's node counts describe it.
@@ -161,11 +175,17 @@ impl Explanation {
         rest(&self.amounts, count)
     }
 
-    pub(crate) fn contribution(&self, column: usize) -> Contribution<'_> {
+    /// One feature's contribution.
+    ///
+    /// # Panics
+    /// If there is no such column.
+    pub fn contribution(&self, column: usize) -> Contribution<'_> {
+        let value = self.values.as_ref().map(|values| values[column]);
         Contribution {
             column,
             name: self.columns.name(column),
-            value: self.values.as_ref().map(|values| values[column]),
+            value,
+            category: value.and_then(|code| self.columns.categories(column)?.name(code)),
             amount: self.amounts[column],
             standard_error: self.standard_errors.as_ref().map(|errors| errors[column]),
         }
@@ -196,6 +216,24 @@ impl Explanation {
     pub(crate) fn places_in(&self, other: &Self) -> Result<Vec<usize>, Error> {
         other.columns.locate_in(&self.columns)?;
         Ok(self.columns.locate_in(&other.columns)?)
+    }
+}
+
+impl Serialize for Explanation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Explanation<'a> {
+            score: f64,
+            baseline: f64,
+            scale: Scale,
+            method: Method,
+            contributions: Vec<Contribution<'a>>,
+            sequence: Option<&'a [usize]>,
+        }
+        let Self { score, baseline, scale, method, .. } = *self;
+        let (contributions, sequence) = (self.contributions().collect(), self.sequence());
+        Explanation { score, baseline, scale, method, contributions, sequence }
+            .serialize(serializer)
     }
 }
 

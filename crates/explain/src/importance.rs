@@ -1,52 +1,29 @@
 //! Which features matter over all rows.
 
 use std::borrow::Cow;
-use std::fmt;
 
 use faultrank_core::{Columns, Error as CoreError, Features, Ranker, seeded};
 use faultrank_rankers::{Importance, Model};
 use ndarray::Array2;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
+use serde::Serialize;
 
 use crate::families::sum_by_family;
 use crate::subject::Subject;
-use crate::{Error, Explanation};
-
-/// What [`Importances`] measure. More always means more important.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Measure {
-    /// The number of splits on the feature in a model's trees.
-    Splits,
-    /// Those splits' total reduction of the training loss.
-    Gain,
-    /// Those splits' total cover: the training rows, or Hessians, that reached them.
-    Cover,
-    /// The mean size of the feature's contributions.
-    MeanContribution,
-    /// The quality that is lost when the feature's values are shuffled.
-    Permutation,
-}
-
-impl fmt::Display for Measure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Splits => "number of splits",
-            Self::Gain => "total gain",
-            Self::Cover => "total cover",
-            Self::MeanContribution => "mean absolute contribution",
-            Self::Permutation => "quality lost by shuffling",
-        })
-    }
-}
+use crate::{Error, Explanation, Measure};
 
 /// An importance for each feature. It prints as a table of the ten highest, and `{:.5}` prints five.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Importances {
+    #[serde(rename = "features", serialize_with = "names")]
     columns: Columns,
     values: Vec<f64>,
     measure: Measure,
+}
+
+fn names<S: serde::Serializer>(columns: &Columns, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(columns.names())
 }
 
 impl Importances {

@@ -11,7 +11,7 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use crate::Error;
-use crate::explainer::Shares;
+use crate::shares::Shares;
 use crate::subject::{Subject, same};
 
 /// Background rows per parallel task. It is fixed, so that sums do not depend on the threads.

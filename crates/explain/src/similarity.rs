@@ -1,6 +1,7 @@
 //! How alike explanations are.
 
 use ndarray::{Array1, Array2};
+use serde::{Serialize, Serializer};
 
 use crate::{Error, Explanation};
 
@@ -66,5 +67,12 @@ impl Similarities {
     /// Every pair's similarity, as a symmetric matrix.
     pub fn to_matrix(&self) -> Array2<Option<f64>> {
         Array2::from_shape_fn((self.len(), self.len()), |(first, second)| self.get(first, second))
+    }
+}
+
+/// As a list of rows, with `null` where a similarity is undefined.
+impl Serialize for Similarities {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.to_matrix().rows().into_iter().map(|row| row.to_vec()))
     }
 }

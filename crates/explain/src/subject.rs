@@ -22,8 +22,7 @@ impl<'a> Subject<'a> {
     pub(crate) fn new(ranker: &'a dyn Ranker, given: &Columns) -> Result<Self, CoreError> {
         let model = Model::of(ranker);
         let own = model.map_or(given, Model::columns);
-        own.locate_in(given)?;
-        Ok(Self { ranker, model, columns: if own.is_named() { own } else { given }.clone() })
+        Ok(Self { ranker, model, columns: own.named_like(given)? })
     }
 
     /// The values of `features` in these columns.
@@ -36,8 +35,7 @@ impl<'a> Subject<'a> {
         if row >= features.rows() {
             return Err(Error::Row { row, rows: features.rows() });
         }
-        let places = self.columns.locate_in(features.columns())?;
-        Ok(places.into_iter().map(|column| features.values().get(row, column)).collect())
+        Ok(features.select_rows(&[row]).align(&self.columns)?.row(0))
     }
 
     /// Scores that contributions can add up to.

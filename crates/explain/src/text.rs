@@ -2,36 +2,14 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use crate::{Change, Comparison, Contrast, Counterfactual, Explanation, Importances};
+use crate::{
+    Change, Comparison, Contrast, Counterfactual, Explanation, Figure, Importances, Similarities,
+};
 
 /// The features in a table, unless the format's precision gives their number.
 const SHOWN: usize = 10;
 /// The length of the longest bar, in characters.
 const BAR: f64 = 20.0;
-
-/// A number as explanations show it: four significant digits or all the whole ones, and `missing`
-/// for NaN. `{:+}` always shows the sign, and `{:#}` every digit.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Figure(pub f64);
-
-impl Display for Figure {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let size = self.0.abs();
-        let digits = match size {
-            _ if size.is_nan() => return f.pad("missing"),
-            0.0 => return f.pad("0"),
-            1e-4..1e15 if f.alternate() => size.to_string(),
-            _ if f.alternate() => format!("{size:e}"),
-            1e-4..1e15 => {
-                let decimals = (3.0 - size.log10().floor()).max(0.0) as usize;
-                let text = format!("{size:.decimals$}");
-                text.parse::<f64>().map_or(text, |rounded| rounded.to_string())
-            }
-            _ => format!("{size:.2e}"),
-        };
-        f.pad_integral(self.0 > 0.0, "", &digits)
-    }
-}
 
 /// A line of a table: a name, the feature's values, and an amount with its bar.
 struct Line {
@@ -51,7 +29,12 @@ impl Line {
     }
 
     fn step(name: &str, values: String, amount: f64) -> Self {
-        Self { name: printable(name), values, figure: format!("{:+}", Figure(amount)), bar: amount }
+        Self {
+            name: printable(name),
+            values: printable(&values),
+            figure: format!("{:+}", Figure(amount)),
+            bar: amount,
+        }
     }
 
     fn rest((count, sum): (usize, f64)) -> Option<Self> {
@@ -91,7 +74,7 @@ impl Display for Explanation {
         write!(f, "Score {} ({}), by {}", Figure(self.score), self.scale, self.method)?;
         let mut lines = vec![Line::total("baseline", self.baseline)];
         for part in self.largest(shown) {
-            let value = part.value.map_or(String::new(), |value| Figure(value).to_string());
+            let value = part.value_text().unwrap_or_default();
             let mut line = Line::step(&part.name, value, part.amount);
             if let Some(error) = part.standard_error.filter(|&error| error > 0.0) {
                 write!(line.figure, " ± {}", Figure(error))?;
@@ -108,12 +91,12 @@ impl Display for Comparison {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (shown, (first, second)) = (f.precision().unwrap_or(SHOWN), self.scores());
         write!(f, "Score {} against {} ({})", Figure(first), Figure(second), self.scale())?;
-        let pair = |(first, second)| format!("{} against {}", Figure(first), Figure(second));
+        let pair = |[first, second]: [String; 2]| format!("{first} against {second}");
         let mut lines = Vec::new();
         for part in self.largest(shown) {
             lines.push(Line::step(
                 &part.name,
-                part.values.map_or(String::new(), pair),
+                part.value_texts().map_or(String::new(), pair),
                 part.amount,
             ));
         }
@@ -138,10 +121,26 @@ impl Display for Importances {
     }
 }
 
-impl Display for Change {
-    /// Values are shown in full, since a rounded one may lie on the wrong side of a threshold.
+impl Display for Similarities {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {:#} → {:#}", printable(&self.name), Figure(self.from), Figure(self.to))
+        f.write_str("Cosine similarity of each pair")?;
+        for first in 0..self.len() {
+            f.write_char('\n')?;
+            for second in 0..self.len() {
+                match self.get(first, second) {
+                    Some(cosine) => write!(f, "{cosine:>7.2}"),
+                    None => write!(f, "{:>7}", "–"),
+                }?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Display for Change {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let [from, to] = self.value_texts();
+        f.write_str(&printable(&format!("{}: {from} → {to}", self.name)))
     }
 }
 

@@ -7,9 +7,10 @@
 use faultrank_rankers::{Model, Rule, Split};
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 
-use super::{ByColumn, Edge, LANES, Lanes, height, linear_part, tour};
+use super::by_column::{ByColumn, LANES, Lanes, linear_part};
+use super::tour::{Edge, height, tour};
 use crate::Order;
-use crate::explainer::Shares;
+use crate::shares::Shares;
 
 /// A bit for each of [`LANES`] rows.
 type Word = u32;

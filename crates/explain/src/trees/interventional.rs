@@ -14,8 +14,9 @@ use std::ops::Range;
 use faultrank_rankers::Model;
 use ndarray::Array2;
 
-use super::{ByColumn, Edge, height, linear_part, tour};
-use crate::explainer::Shares;
+use super::by_column::{ByColumn, linear_part};
+use super::tour::{Edge, height, tour};
+use crate::shares::Shares;
 
 /// The most pairs that go down an edge at once, which bounds the memory for deep trees.
 const MAX_PAIRS: usize = 1 << 16;

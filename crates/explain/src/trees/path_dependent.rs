@@ -15,10 +15,11 @@
 use faultrank_rankers::{Model, Node, Tree};
 use fearless_simd::{Level, dispatch};
 
+use super::by_column::{ByColumn, LANES, linear_part};
 use super::quadrature::gauss_legendre;
+use super::tour::{Edge, height, tour};
 use super::vector::Vector;
-use super::{ByColumn, Edge, LANES, height, linear_part, tour};
-use crate::explainer::Shares;
+use crate::shares::Shares;
 
 pub(crate) struct PathDependent<'m> {
     model: &'m Model,

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use faultrank_core::Categories;
 use faultrank_rankers::{Model, Rule, Tree};
 
 use crate::Error;
@@ -23,10 +24,12 @@ enum Values {
     Observed,
     Range(RangeInclusive<f64>),
     List(Vec<f64>),
+    Categories(Vec<String>),
 }
 
 impl Allowed {
-    /// Any value from the column's lowest to its highest among the ranked rows.
+    /// Any value from the column's lowest to its highest among the ranked rows, or any of their
+    /// categories.
     pub fn observed(column: impl Into<String>) -> Self {
         Self { column: column.into(), values: Values::Observed }
     }
@@ -36,12 +39,47 @@ impl Allowed {
         Self { column: column.into(), values: Values::Range(range) }
     }
 
-    /// Only these values, such as the codes of categories. NaN allows a missing value.
+    /// Only these numbers. NaN allows a missing value.
     pub fn one_of(column: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
         Self { column: column.into(), values: Values::List(values.into_iter().collect()) }
     }
 
-    /// What this allows for a column with these values among the ranked rows.
+    /// Only the categories with these names.
+    pub fn categories(
+        column: impl Into<String>,
+        names: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        let values = Values::Categories(names.into_iter().map(Into::into).collect());
+        Self { column: column.into(), values }
+    }
+
+    /// What this allows for a categorical column with these codes among the ranked rows.
+    pub(super) fn category_domain(
+        &self,
+        categories: &Categories,
+        observed: Vec<f64>,
+    ) -> Result<Domain, Error> {
+        let refuse = |reason| Error::Allowed { column: self.column.clone(), reason };
+        let mut candidates: Vec<f64> = match &self.values {
+            Values::Categories(names) => {
+                let codes = names.iter().map(|name| Some(categories.code(name)? as f64));
+                codes.collect::<Option<_>>().ok_or_else(|| refuse("include an unknown category"))?
+            }
+            Values::Observed => observed.into_iter().filter(|code| !code.is_nan()).collect(),
+            Values::List(codes) if categories.are_words() => codes.clone(),
+            Values::List(_) | Values::Range(_) => {
+                return Err(refuse(
+                    "are numbers, but it holds categories; use `Allowed::categories`",
+                ));
+            }
+        };
+        candidates.sort_by(f64::total_cmp);
+        candidates.dedup();
+        // With no spread, every change of category has the same size.
+        Ok(Domain { candidates, range: None, spread: 0.0 })
+    }
+
+    /// What this allows for a numeric column with these values among the ranked rows.
     pub(super) fn domain(
         &self,
         column: usize,
@@ -60,6 +98,7 @@ impl Allowed {
                 return refuse("must be finite");
             }
             (Values::List(values), _) => return listed(values.clone()),
+            (Values::Categories(_), _) => return refuse("are categories, but it holds numbers"),
             (Values::Observed, None) => return listed(Vec::new()),
             (Values::Observed, Some(ends)) => ends,
             (Values::Range(range), _) => (*range.start(), *range.end()),

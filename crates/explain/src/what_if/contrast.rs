@@ -1,12 +1,13 @@
 use faultrank_core::{Features, Ranker, Scale};
+use serde::Serialize;
 
-use super::Change;
+use super::change::Change;
 use super::search::{Edit, Found, Goal, Search};
 use crate::Error;
 use crate::subject::{Subject, same};
 
 /// The few features that make one row predicted to fail where another is predicted to pass.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Contrast {
     /// The features, each from the failing row's value to the passing row's.

@@ -1,8 +1,9 @@
 use faultrank_core::{Features, Ranker, Ranking, Scale};
+use serde::Serialize;
 
-use super::allowed::{Domain, Range};
+use super::allowed::{Allowed, Domain, Range};
+use super::change::Change;
 use super::search::{Edit, Found, Goal, Search};
-use super::{Allowed, Change};
 use crate::Error;
 use crate::subject::{Subject, same};
 
@@ -14,7 +15,7 @@ const ROUNDING: f64 = 0.01;
 
 /// A change to a row that lifts it in the ranking. The new score and position come from scoring the
 /// changed row again.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Counterfactual {
     /// The features to change, in column order.
@@ -90,15 +91,18 @@ fn domains(
     features: &Features<'_>,
     allowed: &[Allowed],
 ) -> Result<Vec<Option<Domain>>, Error> {
-    let (places, used) = (subject.columns.locate_in(features.columns())?, subject.used());
-    let mut domains: Vec<_> = places.iter().map(|_| None).collect();
+    let (aligned, used) = (features.align(&subject.columns)?, subject.used());
+    let mut domains: Vec<_> = used.iter().map(|_| None).collect();
     for rule in allowed {
         let Ok(column) = subject.columns.index(&rule.column) else {
             // A column that only the table has is no mistake, just of no use.
             features.columns().index(&rule.column)?;
             continue;
         };
-        let domain = rule.domain(column, features.column(places[column]), subject.model)?;
+        let domain = match subject.columns.categories(column) {
+            Some(categories) => rule.category_domain(categories, aligned.column(column))?,
+            None => rule.domain(column, aligned.column(column), subject.model)?,
+        };
         if domains[column].replace(domain).is_some() {
             return Err(Error::Allowed { column: rule.column.clone(), reason: "are given twice" });
         }

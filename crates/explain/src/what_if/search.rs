@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::Change;
+use super::change::Change;
 use crate::Error;
 use crate::subject::Subject;
 
@@ -116,12 +116,18 @@ impl Search<'_> {
     }
 
     pub(super) fn describe(&self, edits: &[Edit]) -> Vec<Change> {
-        let change = |edit: &Edit| Change {
-            name: self.subject.columns.name(edit.column).into(),
-            from: self.row[edit.column],
-            to: edit.value,
-        };
-        edits.iter().map(change).collect()
+        edits.iter().map(|edit| self.change(edit)).collect()
+    }
+
+    fn change(&self, edit: &Edit) -> Change {
+        let (columns, from, to) = (&self.subject.columns, self.row[edit.column], edit.value);
+        let category = |value| Some(columns.categories(edit.column)?.name(value)?.to_owned());
+        Change {
+            name: columns.name(edit.column).into(),
+            from,
+            to,
+            categories: [from, to].map(category),
+        }
     }
 
     fn leads(

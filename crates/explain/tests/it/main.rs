@@ -1,5 +1,6 @@
 //! Explanations against other tools, against their definitions, and on bad input.
 
+mod categories;
 mod comparing;
 mod global;
 mod methods;

@@ -1,19 +1,25 @@
 //! Pictures of explanations, and the parts of a page that hold them.
 //!
-//! [`Waterfall`], [`importance_bars`] and [`HeatMap`] are [`Chart`](crate::chart::Chart)s, so each
-//! gives an SVG file of its own. The `add_…` functions put them on a [`Page`] with a caption, below
-//! a heading of yours, and [`page`] makes a whole report.
+//! [`Waterfall`], [`importance_bars`], [`Beeswarm`], [`Dependence`] and [`HeatMap`] are
+//! [`Chart`](crate::chart::Chart)s, so each gives an SVG file of its own. The `add_…` functions put
+//! them on a [`Page`] with a caption, below a heading of yours, and [`page`] makes a whole report.
 
+mod beeswarm;
+mod dependence;
 mod heat_map;
+mod values;
 mod waterfall;
 
+pub use beeswarm::Beeswarm;
+pub use dependence::Dependence;
 use faultrank_explain::{
-    Change, Comparison, Contrast, Counterfactual, Error, Explanation, Figure, Importances,
-    Similarities,
+    Change, ClassExplanations, Comparison, Contrast, Counterfactual, Error, Explanation,
+    Importances, Similarities,
 };
 pub use heat_map::HeatMap;
 pub use waterfall::Waterfall;
 
+use self::values::value_text;
 use crate::chart::{Bar, BarChart};
 use crate::format::{count, number, signed};
 use crate::{Cell, Headline, Page, Table};
@@ -24,6 +30,11 @@ const BARS: usize = 15;
 /// The rows that [`page`] lists, and those of them that get a waterfall.
 const LISTED: usize = 10;
 const DRAWN: usize = 3;
+/// The features in a page's beeswarm, and those whose contribution is drawn against their value.
+const SWARMS: usize = 10;
+const DEPENDENCES: usize = 4;
+/// The classes that a page about several shows.
+const CLASSES: usize = 10;
 
 /// Bars for up to `count` of the most important features, leaving out those at exactly 0.
 pub fn importance_bars(importances: &Importances, count: usize) -> BarChart {
@@ -35,7 +46,9 @@ pub fn importance_bars(importances: &Importances, count: usize) -> BarChart {
 /// A table cell with a row's `count` largest contributions, such as `+0.82 age = 3`.
 pub fn reasons(explanation: &Explanation, count: usize) -> Cell {
     Cell::lines(explanation.largest(count).into_iter().map(|part| {
-        let value = part.value.map_or(String::new(), |value| format!(" = {}", feature(value)));
+        let value = part
+            .value
+            .map_or(String::new(), |value| format!(" = {}", value_text(value, part.category)));
         format!("{} {}{value}", signed(number(part.amount)), part.name)
     }))
 }
@@ -69,6 +82,65 @@ pub fn add_importances(page: &mut Page, importances: &Importances) {
             page.figure(&importance_bars(importances, BARS), caption)
         }
     };
+}
+
+/// Adds the beeswarm of the most important features.
+///
+/// # Errors
+/// As [`Beeswarm::new`].
+pub fn add_beeswarm(page: &mut Page, explanations: &[Explanation]) -> Result<(), Error> {
+    let caption = format!(
+        "Each dot is a row. It lies to the right if the feature raises that row's score, and its \
+         colour is the feature's value.{}",
+        sampled(explanations.len(), beeswarm::MAX_ROWS)
+    );
+    page.figure(&Beeswarm::new(explanations, SWARMS)?, caption);
+    Ok(())
+}
+
+/// Adds one feature's contribution against its value.
+///
+/// # Errors
+/// As [`Dependence::new`].
+pub fn add_dependence(
+    page: &mut Page,
+    explanations: &[Explanation],
+    feature: &str,
+) -> Result<(), Error> {
+    let caption = format!(
+        "What {feature} adds to each row's score. Rows with the same value differ where it \
+         interacts with other features.{}",
+        sampled(explanations.len(), dependence::MAX_ROWS)
+    );
+    page.figure(&Dependence::new(explanations, feature)?, caption);
+    Ok(())
+}
+
+/// A sentence that says how many rows a picture shows, unless it shows all.
+fn sampled(rows: usize, limit: usize) -> String {
+    match rows > limit {
+        true => format!(" Showing {} of {} rows, evenly spaced.", count(limit), count(rows)),
+        false => String::new(),
+    }
+}
+
+/// Adds the beeswarm, and then up to `features` of the most important ones against their values.
+fn add_effects(
+    page: &mut Page,
+    explanations: &[Explanation],
+    features: usize,
+) -> Result<(), Error> {
+    let importances = Importances::mean_contribution(explanations)?;
+    let mut highest = importances.highest(features);
+    highest.retain(|&(_, mean)| mean != 0.0);
+    if explanations.len() == 1 || highest.is_empty() {
+        return Ok(());
+    }
+    add_beeswarm(page.subsection("Every row's contributions"), explanations)?;
+    for (name, _) in highest {
+        add_dependence(page.subsection(format!("By the value of {name}")), explanations, &name)?;
+    }
+    Ok(())
 }
 
 /// Adds the heat map of some explanations, which have these names.
@@ -115,12 +187,8 @@ pub fn page(
     ids: &[impl AsRef<str>],
     explanations: &[Explanation],
 ) -> Result<Page, Error> {
-    faultrank_core::Error::check_length("ids", explanations.len(), ids.len())?;
+    let ranked = ranked(ids, explanations)?;
     let importances = Importances::mean_contribution(explanations)?;
-    let ranking =
-        faultrank_core::Ranking::new(explanations.iter().map(Explanation::score).collect())?;
-    let ranked: Vec<_> =
-        ranking.order().iter().map(|&row| (ids[row].as_ref(), &explanations[row])).collect();
     let ((top_id, top), (last_id, last)) = (ranked[0], ranked[ranked.len() - 1]);
     let used = importances.values().iter().filter(|&&value| value > 0.0).count();
 
@@ -134,6 +202,7 @@ pub fn page(
         Headline::new(number(top.baseline()), format!("baseline ({})", top.scale())),
     ]);
     add_importances(page.section("What matters overall"), &importances);
+    add_effects(&mut page, explanations, DEPENDENCES)?;
     page.section("The highest scores").table(highest(&ranked));
     for (position, (id, explanation)) in (1..).zip(ranked.iter().take(DRAWN)) {
         add_explanation(page.subsection(format!("Rank {position}: {id}")), explanation);
@@ -149,6 +218,57 @@ pub fn page(
     Ok(page)
 }
 
+/// A report on a model's classes. For just one, it is the whole of [`page`]; for several, it has what
+/// matters overall and the highest scores of each of the first ten.
+///
+/// # Errors
+/// As [`page`].
+pub fn page_of_classes(
+    title: &str,
+    ids: &[impl AsRef<str>],
+    classes: &[ClassExplanations],
+) -> Result<Page, Error> {
+    match classes {
+        [] => return Err(faultrank_core::Error::Empty { what: "explanations" }.into()),
+        [ClassExplanations { class: None, explanations, .. }] => {
+            return page(title, ids, explanations);
+        }
+        [ClassExplanations { class: Some(class), explanations, .. }] => {
+            return page(format!("{title}: class {class}"), ids, explanations);
+        }
+        _ => {}
+    }
+    let mut page = Page::new(title);
+    page.headlines([
+        Headline::new(count(ids.len()), "rows explained"),
+        Headline::new(count(classes.len()), "classes, each with its own score"),
+    ]);
+    if classes.len() > CLASSES {
+        page.note(format!("Showing the first {CLASSES} classes. --class gives a page on any one."));
+    }
+    for (place, ClassExplanations { class, explanations, .. }) in
+        classes.iter().take(CLASSES).enumerate()
+    {
+        let importances = Importances::mean_contribution(explanations)?;
+        page.subtitle(format!("By {}", explanations[0].method()));
+        add_importances(page.section(format!("Class {}", class.unwrap_or(place))), &importances);
+        add_effects(&mut page, explanations, 1)?;
+        page.subsection("The highest scores").table(highest(&ranked(ids, explanations)?));
+    }
+    Ok(page)
+}
+
+/// Each explanation with its id, the highest score first.
+fn ranked<'a>(
+    ids: &'a [impl AsRef<str>],
+    explanations: &'a [Explanation],
+) -> Result<Vec<(&'a str, &'a Explanation)>, Error> {
+    faultrank_core::Error::check_length("ids", explanations.len(), ids.len())?;
+    let ranking =
+        faultrank_core::Ranking::new(explanations.iter().map(Explanation::score).collect())?;
+    Ok(ranking.order().iter().map(|&row| (ids[row].as_ref(), &explanations[row])).collect())
+}
+
 fn highest(ranked: &[(&str, &Explanation)]) -> Table {
     let mut table = Table::new(["Rank", "Id", "Score", "Main reasons"]);
     for (position, &(id, explanation)) in (1..).zip(ranked.iter().take(LISTED)) {
@@ -161,14 +281,8 @@ fn highest(ranked: &[(&str, &Explanation)]) -> Table {
 pub(crate) fn changes(header: [&str; 3], changes: &[Change]) -> Table {
     let mut table = Table::new(header);
     for change in changes {
-        let [from, to] =
-            [change.from, change.to].map(|value| Cell::number(format!("{:#}", Figure(value))));
+        let [from, to] = change.value_texts().map(Cell::number);
         table.row([Cell::name(&change.name), from, to]);
     }
     table
-}
-
-/// A feature's value.
-fn feature(value: f64) -> String {
-    if value.is_nan() { Figure(value).to_string() } else { number(value) }
 }

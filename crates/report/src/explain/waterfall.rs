@@ -1,6 +1,6 @@
-use faultrank_explain::{Comparison, Explanation};
+use faultrank_explain::{Comparison, Difference, Explanation};
 
-use super::feature;
+use super::values::value_text;
 use crate::chart::{Anchor, Axis, Canvas, Chart, Colour, Ticks, text_width};
 use crate::format::{count, number, signed};
 
@@ -37,6 +37,13 @@ impl Step {
     }
 }
 
+/// A feature's value in the second row and then in the first.
+fn second_to_first(difference: &Difference<'_>) -> String {
+    let Some((first, second)) = difference.values else { return String::new() };
+    let [first_category, second_category] = difference.categories;
+    format!("{} → {}", value_text(second, second_category), value_text(first, first_category))
+}
+
 /// One line of the picture: a bar between two scores, or a mark where they are the same one.
 struct Row<'a> {
     name: &'a str,
@@ -50,8 +57,8 @@ impl Waterfall {
     /// From an explanation's baseline to its score. After `shown` features, one bar sums the rest.
     pub fn new(explanation: &Explanation, shown: usize) -> Self {
         let steps = explanation.largest(shown).into_iter().map(|part| Step {
+            values: part.value.map_or(String::new(), |value| value_text(value, part.category)),
             name: part.name.into(),
-            values: part.value.map_or(String::new(), feature),
             amount: part.amount,
             standard_error: part.standard_error,
         });
@@ -65,9 +72,8 @@ impl Waterfall {
 
     /// From the second row's score to the first's. `names` are the first row's and the second's.
     pub fn of_gap(comparison: &Comparison, names: [&str; 2], shown: usize) -> Self {
-        let values = |(first, second)| format!("{} → {}", feature(second), feature(first));
         let steps = comparison.largest(shown).into_iter().map(|part| Step {
-            values: part.values.map_or(String::new(), values),
+            values: second_to_first(&part),
             ..Step::unnamed(part.name.into(), part.amount)
         });
         let shift = Some(comparison.baseline_shift()).filter(|&shift| shift != 0.0);

@@ -1,9 +1,9 @@
 //! Tests of the pictures of explanations.
 
-use faultrank_core::{Columns, Scale};
+use faultrank_core::{Categories, Columns, Scale};
 use faultrank_explain::{Comparison, Explanation, Importances, Method, Similarities};
 use faultrank_report::chart::Chart;
-use faultrank_report::explain::{HeatMap, Waterfall, importance_bars, page};
+use faultrank_report::explain::{Beeswarm, Dependence, HeatMap, Waterfall, importance_bars, page};
 
 const NAMES: [&str; 3] = ["age", "churn", "size"];
 
@@ -94,4 +94,59 @@ fn a_page_ranks_its_rows_and_keeps_names_as_text() {
         page("Reasons", &["only"], &[explanation(NAMES, 0.0, [0.0; 3])]).unwrap().to_html();
     assert!(constant.contains("No feature makes any difference") && !constant.contains("NaN"));
     assert!(page("Reasons", &["one"], &rows).is_err() && page("Reasons", &[""; 0], &[]).is_err());
+}
+
+/// Rows whose `age` adds a tenth of itself, and whose `os` adds 1 for the first of `systems` names.
+fn by_age_and_os(rows: usize, systems: usize) -> Vec<Explanation> {
+    let names = Categories::texts((0..systems).map(|code| format!("<os{code}>"))).unwrap();
+    let columns = Columns::named(["age", "os"]).unwrap().with_categories([(1, names)]).unwrap();
+    let explanations = (0..rows).map(|row| {
+        let (age, os) = (row as f64, (row % systems) as f64);
+        let amounts = vec![age / 10.0, if os == 0.0 { 1.0 } else { -0.1 }];
+        let score = amounts.iter().sum();
+        Explanation::new(
+            columns.clone(),
+            vec![age, os],
+            0.0,
+            amounts,
+            score,
+            Scale::Raw,
+            Method::Shap,
+        )
+    });
+    explanations.map(Result::unwrap).collect()
+}
+
+/// Each dot's x, y and style.
+fn dots(svg: &str) -> Vec<(f64, f64, &str)> {
+    let dots = svg.split("<circle").skip(1).map(|tag| {
+        let values: Vec<&str> = tag.split('"').skip(1).step_by(2).collect();
+        (values[0].parse().unwrap(), values[1].parse().unwrap(), values[3])
+    });
+    dots.collect()
+}
+
+#[test]
+fn a_beeswarm_places_dots_by_contribution_and_colours_them_by_value() {
+    let svg = Beeswarm::new(&by_age_and_os(40, 4), 1).unwrap().to_svg();
+    let dots = &dots(&svg)[..40];
+    assert!(dots.is_sorted_by(|a, b| a.0 < b.0) && !svg.contains(">os<"));
+    assert_eq!((dots[0].2, dots[39].2), ("fill:var(--down)", "fill:var(--up)"));
+
+    let large = Beeswarm::new(&by_age_and_os(5000, 4), 2).unwrap().to_svg();
+    assert!((800..810).contains(&large.matches("<circle").count()));
+    assert!(Beeswarm::new(&[], 3).is_err());
+}
+
+#[test]
+fn a_contribution_is_drawn_against_a_number_or_by_category() {
+    let rows = by_age_and_os(60, 20);
+    let svg = Dependence::new(&rows, "age").unwrap().to_svg();
+    assert!(dots(&svg).is_sorted_by(|a, b| a.0 < b.0 && a.1 > b.1) && dots(&svg).len() == 60);
+
+    let svg = Dependence::new(&rows, "os").unwrap().to_svg();
+    assert!(svg.contains("&#60;os0&#62;: +1 on average") && svg.contains(">8 others<"));
+    assert_eq!(dots(&svg).len(), 60);
+    assert!(Dependence::new(&rows, "size").is_err());
+    assert!(Waterfall::new(&rows[0], 2).to_svg().contains(">&#60;os0&#62;<"));
 }
