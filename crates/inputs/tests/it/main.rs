@@ -1,5 +1,6 @@
 //! Ranking and evaluation through the public API, on a simulated classifier.
 
+mod audit;
 mod evaluation;
 mod labels;
 mod ranking;
