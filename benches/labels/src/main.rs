@@ -1,4 +1,4 @@
-//! Finding mislabelled tests. The parts are `quality`, `pools`, `speed`, `tree` and `tuning`.
+//! Finding mislabelled tests. The parts are `quality`, `pools`, `speed`, `growth`, `tree` and `tuning`.
 
 mod quality;
 mod speed;
@@ -22,6 +22,9 @@ fn main() -> Result<()> {
     if wanted("speed") {
         speed::isonoise(&trials)?;
         speed::next_question(&trials)?;
+    }
+    if wanted("growth") {
+        speed::growth()?;
     }
     if wanted("tree") {
         speed::exact_tree()?;

@@ -3,7 +3,9 @@
 use anyhow::Result;
 use faultrank_bench::{Table, data, duration, fastest, peer, verdict};
 use faultrank_core::{Examples, Features, Ranker, Silent, seeded};
-use faultrank_isonoise::{Counts, Exchange, Isonoise, Label, Posterior, Suite, Test, Trial};
+use faultrank_isonoise::{
+    Counts, Exchange, Isonoise, Label, MAX_INPUTS, MAX_TESTS, Posterior, Suite, Test, Trial,
+};
 use faultrank_rankers::exact::ExactTree;
 use ndarray::{Array2, s};
 use rand::Rng;
@@ -73,7 +75,7 @@ pub(crate) fn next_question(trials: &[Trial]) -> Result<()> {
             target,
         )?;
     }
-    table.print("The default's next question");
+    table.print("The default's first question, on starting or resuming");
     Ok(())
 }
 
@@ -88,6 +90,48 @@ fn question_times(trial: &Trial, budget: usize) -> Result<Vec<f64>> {
         exchange.answer(question.row, trial.truth()[question.row])?;
     }
     Ok(times)
+}
+
+/// Whole checks at ten times the size, and the wait between questions at the limit.
+pub(crate) fn growth() -> Result<()> {
+    let mut table =
+        Table::new(&["Tests", "Check", "Wrong labels found", "Questions", "ISONOISE's ranking"]);
+    for tests in [200, 2000, MAX_TESTS] {
+        let trial = generated(tests, 3)?;
+        let (seconds, counts) = fastest(1, || trial.run(&Posterior::default()));
+        let counts = counts?;
+        let paper = match tests <= Isonoise::MAX_TESTS {
+            true => duration(fastest(1, || Isonoise::default().disagreements(trial.suite())).0),
+            false => "over its limit".into(),
+        };
+        let found = format!("{} of {}", counts.found(), counts.wrong());
+        table.row([
+            tests.to_string(),
+            duration(seconds),
+            found,
+            counts.questions.to_string(),
+            paper,
+        ]);
+    }
+    table.print("A whole check of tests with three inputs");
+
+    let mut table = Table::new(&["Suite", "First question", "Slowest of the next 100", "Target"]);
+    for inputs in [3, MAX_INPUTS] {
+        let trial = generated(MAX_TESTS, inputs)?;
+        let mut exchange = Exchange::new(trial.suite().clone(), Posterior::default());
+        let mut times = Vec::new();
+        while times.len() <= 100 {
+            let (seconds, question) = fastest(1, || exchange.next_question());
+            times.push(seconds);
+            let Some(question) = question? else { break };
+            exchange.answer(question.row, trial.truth()[question.row])?;
+        }
+        let slowest = times[1..].iter().copied().fold(0.0, f64::max);
+        let suite = format!("{MAX_TESTS} tests of {inputs} inputs");
+        table.row([suite, duration(times[0]), duration(slowest), verdict("0.1 s", slowest <= 0.1)]);
+    }
+    table.print("The default's questions at the limit");
+    Ok(())
 }
 
 /// Random tests with a bug in one corner, and a tenth of their labels wrong.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use faultrank_core::Ranking;
 use serde::Serialize;
 
-use crate::{Error, Isolator, Isonoise, Posterior, Program, Suite, Suspect, Transcript};
+use crate::{Error, Isolator, Isonoise, Memo, Posterior, Program, Suite, Suspect, Transcript};
 
 /// The name of one of this crate's isolators.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -130,8 +130,16 @@ impl BuiltinIsolator {
 
 impl Isolator for BuiltinIsolator {
     fn suspects(&self, transcript: &Transcript) -> Result<Vec<Suspect>, Error> {
+        self.suspects_with(transcript, &mut Memo::default())
+    }
+
+    fn suspects_with(
+        &self,
+        transcript: &Transcript,
+        memo: &mut Memo,
+    ) -> Result<Vec<Suspect>, Error> {
         match self.kind {
-            IsolatorKind::Posterior => self.checked_posterior()?.suspects(transcript),
+            IsolatorKind::Posterior => self.checked_posterior()?.suspects_with(transcript, memo),
             IsolatorKind::Isonoise => self.isonoise().suspects(transcript),
         }
     }

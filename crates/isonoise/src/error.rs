@@ -20,6 +20,11 @@ pub enum Error {
     #[error("a suite needs from 1 to {limit} {what}, but this one has {found}")]
     Size { what: &'static str, limit: usize, found: usize },
 
+    #[error(
+        "`isonoise` takes up to {limit} tests, but this suite has {found}; use the default method"
+    )]
+    TooManyForIsonoise { limit: usize, found: usize },
+
     #[error("there is no row {row}; the suite has {rows}, counted from 0")]
     NoSuchRow { row: usize, rows: usize },
 

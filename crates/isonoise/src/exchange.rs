@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::dialogue::{Asker, converse};
-use crate::{Answer, Ending, Error, Label, Labeller, Question, Suite, Transcript};
+use crate::{Answer, Ending, Error, Label, Labeller, Memo, Question, Suite, Transcript};
 
 /// A label that is worth asking about.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -26,6 +26,19 @@ pub trait Isolator: Sync {
     /// If a setting is invalid, or a part that the isolator relies on fails.
     fn suspects(&self, transcript: &Transcript) -> Result<Vec<Suspect>, Error>;
 
+    /// The same suspects, for an isolator that can reuse its work. An [`Exchange`] passes one
+    /// `memo` to all its calls, which are about one suite.
+    ///
+    /// # Errors
+    /// As [`suspects`](Self::suspects).
+    fn suspects_with(
+        &self,
+        transcript: &Transcript,
+        _memo: &mut Memo,
+    ) -> Result<Vec<Suspect>, Error> {
+        self.suspects(transcript)
+    }
+
     /// Whether an answer that confirms a label can change the suspects. If not, they are kept
     /// until a label changes.
     fn uses_confirmations(&self) -> bool {
@@ -38,6 +51,14 @@ impl<I: Isolator + ?Sized> Isolator for &I {
         I::suspects(self, transcript)
     }
 
+    fn suspects_with(
+        &self,
+        transcript: &Transcript,
+        memo: &mut Memo,
+    ) -> Result<Vec<Suspect>, Error> {
+        I::suspects_with(self, transcript, memo)
+    }
+
     fn uses_confirmations(&self) -> bool {
         I::uses_confirmations(self)
     }
@@ -46,6 +67,14 @@ impl<I: Isolator + ?Sized> Isolator for &I {
 impl<I: Isolator + ?Sized> Isolator for Box<I> {
     fn suspects(&self, transcript: &Transcript) -> Result<Vec<Suspect>, Error> {
         I::suspects(self, transcript)
+    }
+
+    fn suspects_with(
+        &self,
+        transcript: &Transcript,
+        memo: &mut Memo,
+    ) -> Result<Vec<Suspect>, Error> {
+        I::suspects_with(self, transcript, memo)
     }
 
     fn uses_confirmations(&self) -> bool {
@@ -65,13 +94,20 @@ pub struct Exchange<'a> {
     isolator: Box<dyn Isolator + Send + 'a>,
     budget: usize,
     suspects: Option<Vec<Suspect>>,
+    memo: Memo,
 }
 
 impl<'a> Exchange<'a> {
     /// Starts on a [`Suite`], or resumes a [`Transcript`].
     pub fn new(start: impl Into<Transcript>, isolator: impl Isolator + Send + 'a) -> Self {
         let isolator = Box::new(isolator);
-        Self { transcript: start.into(), isolator, budget: usize::MAX, suspects: None }
+        Self {
+            transcript: start.into(),
+            isolator,
+            budget: usize::MAX,
+            suspects: None,
+            memo: Memo::default(),
+        }
     }
 
     /// Limits the number of questions, including those answered before resuming.
@@ -91,7 +127,7 @@ impl<'a> Exchange<'a> {
         }
         let suspects = match &mut self.suspects {
             Some(suspects) => suspects,
-            stale => stale.insert(self.isolator.suspects(&self.transcript)?),
+            stale => stale.insert(self.isolator.suspects_with(&self.transcript, &mut self.memo)?),
         };
         let (suite, mut closed) = (self.transcript.given(), self.transcript.confirmed());
         suspects.iter().try_for_each(|suspect| suite.check_row(suspect.row))?;

@@ -46,16 +46,27 @@ impl Default for Isonoise<'_> {
 }
 
 impl Isonoise<'_> {
+    /// The most tests that it takes. Every pass trains N oracles for each test, so its time grows
+    /// with the square of their number.
+    pub const MAX_TESTS: usize = 2000;
+
     /// Algorithm 2 for each row: how many of N oracles contradict the test's label. Each oracle is
     /// trained with the test replaced by a mutant, which the whole suite's oracle labels. Higher
     /// is more suspect. The trusted test scores 0.
     ///
     /// # Errors
-    /// If N is not from 1 to 100,000, or the learner or program fails.
+    /// If N is not from 1 to 100,000, there are over [`MAX_TESTS`](Self::MAX_TESTS) tests, or the
+    /// learner or program fails.
     pub fn disagreements(&self, suite: &Suite) -> Result<Vec<usize>, Error> {
         let is_valid = (1..=MAX_MUTANTS).contains(&self.mutants);
         let mutants = self.mutants as f64;
         faultrank_core::Error::check_setting("mutants", mutants, "from 1 to 100,000", is_valid)?;
+        if suite.tests().len() > Self::MAX_TESTS {
+            return Err(Error::TooManyForIsonoise {
+                limit: Self::MAX_TESTS,
+                found: suite.tests().len(),
+            });
+        }
 
         let examples = suite.examples();
         let oracle = self.learner.train(&examples)?;

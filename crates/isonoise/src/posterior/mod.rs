@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 pub use prior::Prior;
 
-use crate::{Error, Isolator, Suite, Suspect, Transcript};
+use crate::{Error, Isolator, Label, Memo, Suite, Suspect, Transcript};
 use leaves::{Evidence, Leaves};
 
 /// The default isolator. It gives each label's probability of being wrong, asks about the
@@ -22,7 +22,8 @@ use leaves::{Evidence, Leaves};
 /// with an unknown rate of 5%, 10% or 20%. Summing over every such tree and rate gives the
 /// probabilities; nothing is sampled, so there is no seed.
 ///
-/// A suite of over 128 tests is first divided into neighbourhoods, which get a tree each.
+/// A suite of over 128 tests is first divided, by its given labels, into neighbourhoods that get a
+/// tree each. An answer changes only its own.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Posterior {
     /// A label is asked about if its probability of being wrong exceeds this. Lower finds more,
@@ -55,6 +56,12 @@ impl Posterior {
     /// # Errors
     /// If a noise rate or a weight of the prior is invalid.
     pub fn rank_after(&self, transcript: &Transcript) -> Result<Ranking, Error> {
+        Ok(Ranking::new(self.chances(transcript, &mut Memo::default())?)?)
+    }
+
+    /// Each row's probability of being wrong. Only the neighbourhoods whose answers have changed
+    /// since the last call with this `memo` are summed again.
+    fn chances(&self, transcript: &Transcript, memo: &mut Memo) -> Result<Vec<f64>, Error> {
         self.prior.check()?;
         for rate in self.noise_rates {
             let is_valid = (0.01..=0.5).contains(&rate);
@@ -65,36 +72,73 @@ impl Posterior {
                 is_valid,
             )?;
         }
-        let (suite, confirmed) = (&transcript.corrected(), transcript.confirmed());
-        let chances_among = |rows: &Vec<usize>| {
-            let evidence = |&row: &usize| Evidence::new(suite.labels()[row], confirmed[row]);
-            let evidence: Vec<_> = rows.iter().map(evidence).collect();
-            let answered = rows.iter().filter(|&&row| confirmed[row] && row != suite.trusted());
-            let was_wrong = |&row: &usize| suite.labels()[row] != transcript.given().labels()[row];
-            let noise = leaves::noise_weights(answered.map(was_wrong), &self.noise_rates);
-            let leaves = Leaves::new(&evidence, &self.noise_rates, &self.prior);
-            let tests: Vec<_> = rows.iter().map(|&row| &suite.tests()[row]).collect();
-            let predicates = predicates::all(&tests, &suite.tests()[suite.trusted()], &self.prior);
-            trees::chances_wrong(predicates, &evidence, leaves, &noise, &self.prior)
-        };
-        let neighbourhoods = neighbourhoods::divide(suite);
-        let parts: Vec<Vec<f64>> = neighbourhoods.par_iter().map(chances_among).collect();
-
-        let mut chances = vec![0.0; confirmed.len()];
-        for (&row, chance) in neighbourhoods.iter().flatten().zip(parts.into_iter().flatten()) {
-            chances[row] = chance;
+        let suite = transcript.given();
+        let mut answers = vec![None; suite.tests().len()];
+        for answer in transcript.answers() {
+            answers[answer.row] = answer.label;
         }
-        Ok(Ranking::new(chances)?)
+        let parts: &mut Vec<Neighbourhood> = memo.get_or_insert_with(|| {
+            let unsummed = |rows| Neighbourhood { rows, answers: Vec::new(), chances: Vec::new() };
+            neighbourhoods::divide(suite).into_iter().map(unsummed).collect()
+        });
+        parts.par_iter_mut().for_each(|part| {
+            let answers: Vec<Option<Label>> = part.rows.iter().map(|&row| answers[row]).collect();
+            if answers != part.answers {
+                part.chances = self.chances_among(suite, &part.rows, &answers);
+                part.answers = answers;
+            }
+        });
+
+        let mut chances = vec![0.0; answers.len()];
+        for part in parts {
+            for (&row, &chance) in part.rows.iter().zip(&part.chances) {
+                chances[row] = chance;
+            }
+        }
+        Ok(chances)
     }
+
+    fn chances_among(&self, suite: &Suite, rows: &[usize], answers: &[Option<Label>]) -> Vec<f64> {
+        let mut evidence = Vec::with_capacity(rows.len());
+        let mut were_wrong = Vec::new();
+        for (&row, &answer) in rows.iter().zip(answers) {
+            let (given, is_trusted) = (suite.labels()[row], row == suite.trusted());
+            evidence.push(Evidence::new(answer.unwrap_or(given), is_trusted || answer.is_some()));
+            were_wrong.extend(answer.filter(|_| !is_trusted).map(|answer| answer != given));
+        }
+        let noise = leaves::noise_weights(were_wrong.into_iter(), &self.noise_rates);
+        let leaves = Leaves::new(&evidence, &self.noise_rates, &self.prior);
+        let tests: Vec<_> = rows.iter().map(|&row| &suite.tests()[row]).collect();
+        let predicates = predicates::all(&tests, &suite.tests()[suite.trusted()], &self.prior);
+        trees::chances_wrong(predicates, &evidence, leaves, &noise, &self.prior)
+    }
+}
+
+/// Some similar tests, with their chances of being wrong after these answers.
+struct Neighbourhood {
+    rows: Vec<usize>,
+    answers: Vec<Option<Label>>,
+    chances: Vec<f64>,
 }
 
 impl Isolator for Posterior {
     fn suspects(&self, transcript: &Transcript) -> Result<Vec<Suspect>, Error> {
+        self.suspects_with(transcript, &mut Memo::default())
+    }
+
+    fn suspects_with(
+        &self,
+        transcript: &Transcript,
+        memo: &mut Memo,
+    ) -> Result<Vec<Suspect>, Error> {
         let is_valid = (0.0..1.0).contains(&self.threshold);
         let expected = "a probability below 1";
         faultrank_core::Error::check_setting("threshold", self.threshold, expected, is_valid)?;
-        let ranking = self.rank_after(transcript)?;
-        let likely = ranking.iter().take_while(|&(_, chance)| chance > self.threshold);
-        Ok(likely.map(|(row, chance)| Suspect { row, chance_wrong: Some(chance) }).collect())
+        let chances = self.chances(transcript, memo)?.into_iter().enumerate();
+        let mut likely: Vec<(usize, f64)> =
+            chances.filter(|&(_, chance)| chance > self.threshold).collect();
+        likely.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let suspect = |(row, chance)| Suspect { row, chance_wrong: Some(chance) };
+        Ok(likely.into_iter().map(suspect).collect())
     }
 }

@@ -1,5 +1,7 @@
 //! The questions that a failure condition can ask of a test.
 
+use rayon::slice::ParallelSliceMut;
+
 use super::Prior;
 use crate::{Number, Test};
 
@@ -173,7 +175,7 @@ impl Pool<'_> {
 
     /// Joins the predicates that divide the tests alike, and favours those that divide them evenly.
     fn merged(mut self) -> Vec<Predicate> {
-        self.predicates.sort_by_key(|predicate| predicate.members);
+        self.predicates.par_sort_by_key(|predicate| predicate.members);
         let merge = |same: &[Predicate]| {
             let (members, inside) = (same[0].members, same[0].members.count_ones() as usize);
             let balance = (inside * (self.tests.len() - inside)) as f64;

@@ -5,6 +5,7 @@
 //! probability down to the tests.
 
 use std::array::from_fn;
+use std::cmp::Ordering;
 
 use ndarray::{ArrayView1, aview1};
 
@@ -166,9 +167,19 @@ fn most_promising(predicates: Vec<Predicate>, leaves: &Leaves) -> Vec<Predicate>
         (predicate.weight * dot(&likelihood[key], &likelihood[whole - key]), predicate)
     };
     let mut scored: Vec<_> = predicates.into_iter().map(score).collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    scored[MAX_PREDICATES / 2..].sort_by(|a, b| b.1.weight.total_cmp(&a.1.weight));
+    let by_score = |a: &Scored, b: &Scored| b.0.total_cmp(&a.0).then(a.1.members.cmp(&b.1.members));
+    let by_weight = |a: &Scored, b: &Scored| b.1.weight.total_cmp(&a.1.weight).then(by_score(a, b));
+    sort_first(&mut scored, MAX_PREDICATES / 2, by_score);
+    sort_first(&mut scored[MAX_PREDICATES / 2..], MAX_PREDICATES / 2, by_weight);
     scored.into_iter().take(MAX_PREDICATES).map(|(_, predicate)| predicate).collect()
+}
+
+/// A predicate after its probability as a tree's only split.
+type Scored = (f64, Predicate);
+
+/// Puts the first `count` in order. Wide suites have far too many predicates to sort them all.
+fn sort_first(scored: &mut [Scored], count: usize, order: impl Fn(&Scored, &Scored) -> Ordering) {
+    scored.select_nth_unstable_by(count, &order).0.sort_unstable_by(&order);
 }
 
 fn key(set: Set, leaves: &Leaves) -> usize {

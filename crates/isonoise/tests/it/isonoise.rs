@@ -91,3 +91,10 @@ fn refuses_settings_that_could_never_ask() {
         assert!(isonoise.suspects(&one_slip().into()).is_err());
     }
 }
+
+#[test]
+fn refuses_a_suite_over_its_limit() {
+    let suite = crate::boxed_bug(0, Isonoise::MAX_TESTS + 1, &[]).0;
+    let error = Isonoise::default().disagreements(&suite).unwrap_err();
+    assert!(error.to_string().contains("takes up to 2000 tests"), "{error}");
+}

@@ -93,3 +93,25 @@ fn refuses_invalid_settings() {
     posteriors[2].prior.remainder = -1.0;
     assert!(posteriors.iter().all(|posterior| posterior.suspects(&transcript).is_err()));
 }
+
+#[test]
+fn reusing_neighbourhoods_asks_what_summing_them_all_again_does() {
+    let (suite, truth) = crate::boxed_bug(1, 300, &[5, 40, 41, 150, 222, 299]);
+    let posterior = Posterior::default();
+    let mut exchange = Exchange::new(suite, &posterior);
+    for step in 0..8 {
+        let Some(question) = exchange.next_question().unwrap() else { break };
+        let afresh = posterior.rank_after(exchange.transcript()).unwrap();
+        assert_eq!(
+            afresh.iter().next(),
+            question.chance_wrong.map(|chance| (question.row, chance))
+        );
+        exchange.answer(question.row, truth[question.row]).unwrap();
+        if step == 2 {
+            // A change of mind about an earlier row must reach its neighbourhood too.
+            let first = exchange.transcript().answers()[0].row;
+            exchange.answer(first, !truth[first]).unwrap();
+        }
+    }
+    assert!(exchange.transcript().answers().len() >= 6);
+}
