@@ -1,7 +1,9 @@
-//! Pages about mislabelled tests: one suite's check, and the paper's evaluation.
+//! Pages about wrong labels: in a classifier's data, in one suite, and in the paper's evaluation.
 
+mod audit;
 mod check;
 mod evaluation;
 
+pub use audit::{audit_page, review_page};
 pub use check::check_page;
 pub use evaluation::evaluation_page;

@@ -297,7 +297,7 @@ impl Review {
 
     /// The question from this many answers ago, or the first if there are fewer.
     fn earlier_question(&self, steps_back: usize) -> Option<Question> {
-        let answer = self.log.answers().iter().rev().take(steps_back).last()?;
+        let answer = self.log.answers().iter().rev().take(steps_back).next_back()?;
         let position = self.audit.position(answer.row).ok()?;
         Some(self.question(self.audit.ranks[position], answer.is_random))
     }
