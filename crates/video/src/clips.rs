@@ -4,7 +4,7 @@ use std::str::FromStr;
 use faultrank_core::Error as CoreError;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::Error;
+use crate::{Error, Note};
 
 const VIDEO_EXTENSIONS: &[&str] = &[
     "264", "265", "3g2", "3gp", "apng", "asf", "avi", "divx", "dv", "f4v", "flv", "gif", "h264",
@@ -121,6 +121,14 @@ impl Clips {
     /// The files that [`in_folder`](Self::in_folder) passed over for their extensions.
     pub fn other_files(&self) -> &[String] {
         &self.other_files
+    }
+
+    /// What the user should know about the listing.
+    pub fn notes(&self) -> Vec<Note> {
+        let count = self.other_files.len();
+        Vec::from_iter(
+            self.other_files.first().map(|first| Note::OtherFiles { count, first: first.clone() }),
+        )
     }
 
     /// A clip's exact path below the folder.

@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use faultrank_core::Cancelled;
+use serde::Serialize;
 
 /// Why work on video stopped.
 #[derive(Debug, thiserror::Error)]
@@ -26,6 +27,16 @@ pub enum Error {
 
     #[error("will not write clips to {}, which {reason}; choose a new folder", folder.display())]
     Destination { folder: PathBuf, reason: &'static str },
+
+    #[error(
+        "will not replace {}, which faultrank has no record of writing as it is now; move it, or \
+         choose a new folder",
+        path.display()
+    )]
+    NotOurs { path: PathBuf },
+
+    #[error("a shard only fills the cache; name one with --cache")]
+    ShardWithoutCache,
 
     #[error(
         "cannot download {url}: {reason}. Check the connection, or fetch that file another way \
@@ -73,6 +84,16 @@ impl Error {
         faultrank_core::Error::custom(error).into()
     }
 
+    /// Whether the caller's progress cancelled the work.
+    pub fn is_cancelled(&self) -> bool {
+        match self {
+            Self::Core(error) => error.is_cancelled(),
+            Self::Inputs(faultrank_inputs::Error::Core(error)) => error.is_cancelled(),
+            Self::InClip { cause, .. } => cause.is_cancelled(),
+            _ => false,
+        }
+    }
+
     pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Io { path: path.to_owned(), cause }
     }
@@ -97,7 +118,7 @@ impl From<Cancelled> for Error {
 }
 
 /// A clip that is missing, is not video, or is damaged.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct BadClip {
     /// The clip's id.
@@ -118,5 +139,9 @@ impl fmt::Display for BadClip {
 }
 
 fn lines(clips: &[BadClip]) -> String {
-    clips.iter().map(|clip| format!("\n  {clip}")).collect()
+    let mut lines: String = clips.iter().map(|clip| format!("\n  {clip}")).collect();
+    if clips.iter().any(|clip| clip.has_frames) {
+        lines.push_str("\n--allow-damaged uses the frames that a damaged clip does give");
+    }
+    lines
 }

@@ -1,13 +1,18 @@
+use std::fmt;
 use std::path::PathBuf;
 
 use faultrank_core::{Error as CoreError, Features, Progress};
 use faultrank_inputs::Inputs;
 use ndarray::Array2;
 use rayon::prelude::*;
+use serde::Serialize;
 
 use crate::cache::Cache;
 use crate::pipeline::{Counter, Visit, check_none_refused};
-use crate::{BadClip, Clips, Embedder, Error, Frames, Sampling, temporal, temporal_features};
+use crate::{
+    BadClip, ClipFeatures, Clips, Embedder, Error, Frames, Note, Sampling, temporal,
+    temporal_features,
+};
 
 /// Turns clips into VRank's temporal features and embeddings.
 #[derive(Clone)]
@@ -21,25 +26,17 @@ pub struct Extractor<'a> {
     pub cache: Option<PathBuf>,
 }
 
-/// One clip's features.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ClipFeatures {
-    /// As [`temporal_features`].
-    pub temporal: Vec<f64>,
-    /// As [`Embedder::embed`].
-    pub embedding: Vec<f32>,
-}
-
 /// The features of many clips, a row each.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Extraction {
     /// The id of each row.
     pub ids: Vec<String>,
     /// As [`temporal_features`], in `f64`, with names such as `euclidean_0` and `frame_mean_15`.
+    #[serde(serialize_with = "rows")]
     pub temporal: Features<'static>,
     /// The embeddings, in `f32`, with unnamed columns.
+    #[serde(serialize_with = "rows")]
     pub embeddings: Features<'static>,
     /// The clips that have a row though they are damaged; see [`Clips::allow_damaged`].
     pub damaged: Vec<BadClip>,
@@ -47,7 +44,25 @@ pub struct Extraction {
     pub cached: usize,
 }
 
+fn rows<S: serde::Serializer>(features: &Features<'_>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq((0..features.rows()).map(|row| features.row(row)))
+}
+
+impl fmt::Display for Extraction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (temporal, embedding) =
+            (self.temporal.columns().len(), self.embeddings.columns().len());
+        write!(f, "clips: {} ({} from the cache), ", self.ids.len(), self.cached)?;
+        write!(f, "each with {temporal} temporal features and {embedding} embedding values")
+    }
+}
+
 impl Extraction {
+    /// What the user should know.
+    pub fn notes(&self) -> Vec<Note> {
+        self.damaged.iter().cloned().map(Note::Damaged).collect()
+    }
+
     /// Adds the temporal features, and any embeddings, to inputs that have a row for each clip.
     ///
     /// # Errors

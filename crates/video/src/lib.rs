@@ -18,23 +18,31 @@
 //! ```
 
 mod cache;
+mod clip_features;
 mod clips;
 mod embed;
 mod error;
 mod extract;
 mod ffmpeg;
 mod frames;
+mod hub;
+mod ledger;
 mod noise;
+mod note;
 mod pipeline;
+mod settings;
 mod subject;
 mod temporal;
 mod write;
 
+pub use clip_features::ClipFeatures;
 pub use clips::{Clips, Shard};
 pub use embed::{Backbone, Embedder, Engine, Network};
 pub use error::{BadClip, Error};
-pub use extract::{ClipFeatures, Extraction, Extractor};
+pub use extract::{Extraction, Extractor};
 pub use frames::{Frames, Sampling};
 pub use noise::{FittedNoise, Noise, NoiseKind, Rewritten};
+pub use note::Note;
+pub use settings::{Described, FeatureFormats, Settings};
 pub use subject::{Classifier, RankedClips, Subject};
 pub use temporal::temporal_features;

@@ -2,15 +2,13 @@
 
 mod options;
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
+use faultrank::MatrixView;
 use faultrank::io::{Records, write_npy};
-use faultrank::video::{Clips, Extraction, Noise, NoiseKind, Shard};
+use faultrank::video::{Clips, Error, FeatureFormats, Noise, NoiseKind, Shard};
 pub(crate) use options::ClipOptions;
-use options::{fail_if_any, note_damaged};
 
 use crate::Context;
 
@@ -67,64 +65,47 @@ impl Command {
 
 impl FeaturesCommand {
     fn run(self, context: &Context) -> Result<()> {
-        let mut clips = list(context, &self.clips)?;
-        if let Some(shard) = self.shard {
-            self.options.require_cache()?;
-            clips = clips.shard(shard);
-            context.note("a shard only fills the cache; run without --shard to write the files");
-        }
-        let out = self.out.filter(|_| self.shard.is_none());
-        if let Some(out) = &out {
-            fs::create_dir_all(out).with_context(|| format!("cannot make {}", out.display()))?;
-        }
-        let (features, refused) = self.options.extract(context, clips)?;
-        if let Some(out) = out.filter(|_| !features.ids.is_empty()) {
-            save(&features, &out)?;
-        }
+        let settings = self.options.settings()?;
+        let done = match (self.shard, &self.out) {
+            (Some(shard), _) => settings.fill_cache(&self.clips, shard, &context.progress())?,
+            (None, Some(out)) => {
+                settings.write_features(&self.clips, out, &Formats, &context.progress())?
+            }
+            (None, None) => unreachable!("clap requires one of them"),
+        };
+        done.notes.iter().for_each(|note| context.note(note));
         let mut counts = Records::new(["clips", "cached", "refused"]);
-        counts.push([features.ids.len(), features.cached, refused.len()].map(Into::into));
+        counts.push([done.clips, done.cached, done.refused.len()].map(Into::into));
         let printed = context.print(&counts);
-        fail_if_any(refused).and(printed)
+        done.check()?;
+        printed
     }
 }
 
 impl NoiseCommand {
     fn run(self, context: &Context) -> Result<()> {
-        let clips = list(context, &self.clips)?.allow_damaged(self.allow_damaged);
+        let clips = Clips::in_folder(&self.clips)?.allow_damaged(self.allow_damaged);
         let noise = Noise { kind: self.kind, strength: self.strength, seed: context.seed };
         let done = noise.rewrite(&clips, &self.out, &context.progress())?;
-        note_damaged(context, &done.damaged);
+        clips.notes().iter().chain(&done.notes()).for_each(|note| context.note(note));
         let mut counts = Records::new(["clips", "refused"]);
         counts.push([done.written, done.refused.len()].map(Into::into));
         let printed = context.print(&counts);
-        fail_if_any(done.refused).and(printed)
+        done.check()?;
+        printed
     }
 }
 
-fn list(context: &Context, folder: &Path) -> Result<Clips> {
-    let clips = Clips::in_folder(folder)?;
-    if let others @ [first, ..] = clips.other_files() {
-        let count = others.len();
-        context.note(format_args!("files not named as video: {count}, such as `{first}`"));
-    }
-    Ok(clips)
-}
+struct Formats;
 
-/// An earlier run's files go first, so that a failure cannot leave rows beside the wrong ids.
-fn save(features: &Extraction, folder: &Path) -> Result<()> {
-    let files = ["clips.csv", "temporal.npy", "embeddings.npy"].map(|name| folder.join(name));
-    for file in &files {
-        match fs::remove_file(file) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {}
-            removed => removed.with_context(|| format!("cannot replace {}", file.display()))?,
-        }
+impl FeatureFormats for Formats {
+    fn write_ids(&self, path: &Path, ids: &[String]) -> Result<(), Error> {
+        let mut records = Records::new(["id"]);
+        ids.iter().for_each(|id| records.push([id.into()]));
+        records.save(path).map_err(Error::custom)
     }
-    let [clips, temporal, embeddings] = files;
-    write_npy(temporal, features.temporal.values())?;
-    if !features.embeddings.columns().is_empty() {
-        write_npy(embeddings, features.embeddings.values())?;
+
+    fn write_array(&self, path: &Path, values: MatrixView<'_>) -> Result<(), Error> {
+        write_npy(path, values).map_err(Error::custom)
     }
-    let mut ids = Records::new(["id"]);
-    features.ids.iter().for_each(|id| ids.push([id.into()]));
-    Ok(ids.save(clips)?)
 }

@@ -2,10 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
-use faultrank::video::{
-    Backbone, BadClip, Clips, Embedder, Engine, Error, Extraction, Extractor, Network, Sampling,
-};
+use anyhow::Result;
+use faultrank::video::{Backbone, Engine, Extraction, Extractor, Sampling, Settings};
 
 use crate::Context;
 
@@ -39,62 +37,30 @@ pub(crate) struct ClipOptions {
 }
 
 impl ClipOptions {
-    /// The features of the clips with these ids, a row for each in order. It fails, naming them
-    /// all, if any cannot be used. With `--no-backbone` the embeddings have no columns.
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        Ok(Settings {
+            backbone: (!self.no_backbone).then(|| self.backbone.clone()),
+            engine: self.engine,
+            sampling: Sampling::new(self.frames, self.size, self.size)?,
+            cache: self.cache.clone().or_else(Extractor::user_cache).filter(|_| !self.no_cache),
+            allow_damaged: self.allow_damaged,
+        })
+    }
+
+    /// As [`Settings::features`], with its notes shown.
     pub(crate) fn features(
         &self,
         context: &Context,
         folder: &Path,
         ids: &[String],
     ) -> Result<Extraction> {
-        let (features, refused) = self.extract(context, Clips::with_ids(folder, ids)?)?;
-        fail_if_any(refused)?;
+        let features = self.settings()?.features(folder, ids, &context.progress())?;
+        features.notes().iter().for_each(|note| context.note(note));
         Ok(features)
     }
 
-    /// A small JPEG strip of frames for each of the clips with these ids.
+    /// As [`Settings::strips`].
     pub(crate) fn strips(&self, folder: &Path, ids: &[String]) -> Result<Vec<Vec<u8>>> {
-        let clips = Clips::with_ids(folder, ids)?.allow_damaged(self.allow_damaged);
-        Ok(clips.strips(&faultrank::Silent)?)
+        Ok(self.settings()?.strips(folder, ids, &faultrank::Silent)?)
     }
-
-    /// The features of the clips that can be used, and the clips that cannot.
-    pub(super) fn extract(
-        &self,
-        context: &Context,
-        clips: Clips,
-    ) -> Result<(Extraction, Vec<BadClip>)> {
-        let (sampling, bar) =
-            (Sampling::new(self.frames, self.size, self.size)?, context.progress());
-        let network = (!self.no_backbone).then(|| Network::load(&self.backbone, self.engine, &bar));
-        let network = network.transpose()?;
-        let embedder = network.as_ref().map(|network| network as &dyn Embedder);
-        let extractor = Extractor { sampling, embedder, cache: self.cache() };
-        let clips = clips.allow_damaged(self.allow_damaged);
-        let (features, refused) = extractor.extract_usable(&clips, &bar)?;
-        drop(bar);
-        note_damaged(context, &features.damaged);
-        Ok((features, refused))
-    }
-
-    pub(super) fn require_cache(&self) -> Result<()> {
-        ensure!(self.cache().is_some(), "a shard only fills the cache; name one with --cache");
-        Ok(())
-    }
-
-    fn cache(&self) -> Option<PathBuf> {
-        self.cache.clone().or_else(Extractor::user_cache).filter(|_| !self.no_cache)
-    }
-}
-
-pub(super) fn note_damaged(context: &Context, clips: &[BadClip]) {
-    clips.iter().for_each(|clip| context.note(format_args!("used, though {clip}")));
-}
-
-pub(super) fn fail_if_any(clips: Vec<BadClip>) -> Result<()> {
-    let hint = match clips.iter().any(|clip| clip.has_frames) {
-        true => "\n--allow-damaged uses the frames that a damaged clip does give",
-        false => "",
-    };
-    if clips.is_empty() { Ok(()) } else { Err(anyhow!("{}{hint}", Error::BadClips { clips })) }
 }

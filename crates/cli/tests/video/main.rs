@@ -101,34 +101,54 @@ fn hub(mut reply: impl FnMut(&str) -> String + Send + 'static) -> String {
 }
 
 #[test]
-fn only_a_whole_download_enters_the_standard_cache() {
-    const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
+fn a_page_in_place_of_the_weights_is_not_cached() {
     let folder = folder_of(&[]);
     add_broken_clip(&folder);
-    let mut bodies = ["wei", "weights"].into_iter();
-    let endpoint = hub(move |request| match request {
-        _ if request.starts_with("HEAD") => {
-            format!("HTTP/1.1 302 Found\r\nlocation: /x\r\nx-repo-commit: {COMMIT}\r\n\r\n")
-        }
-        _ => format!("HTTP/1.1 200 OK\r\ncontent-length: 7\r\n\r\n{}", bodies.next().unwrap()),
-    });
-    let cached = folder.path().join("hub/models--timm--resnet50.tv_in1k");
-    let read = |path: &str| std::fs::read_to_string(cached.join(path)).ok();
-    for is_whole in [false, true] {
-        let mut command = video(&folder, "features clips --out out");
-        command.env_clear().env("HF_HOME", folder.path()).env("HF_ENDPOINT", &endpoint);
-        command.assert().failure();
-        let weights = read(&format!("snapshots/{COMMIT}/model.safetensors"));
-        assert_eq!(weights.as_deref(), is_whole.then_some("weights"));
-        assert_eq!(read("refs/main").as_deref(), is_whole.then_some(COMMIT));
+    let endpoint = hub(|_| "HTTP/1.1 200 OK\r\ncontent-length: 12\r\n\r\n<html>Log in".into());
+    let mut command = video(&folder, "features clips --out out");
+    command.env_clear().env("HF_HOME", folder.path()).env("HF_ENDPOINT", &endpoint);
+    assert_says(&command.assert().failure(), &["a web page", "give its path"]);
+    assert!(!folder.path().join("hub").exists());
+}
+
+#[test]
+fn a_users_own_files_are_refused_before_any_work() {
+    for name in ["clips.csv", "embeddings.npy", "temporal.npy"] {
+        let folder = folder_of(&[]);
+        add_broken_clip(&folder);
+        fs::write(folder.path().join(name), "mine").unwrap();
+        let mut command = video(&folder, "features clips --out . --no-backbone --no-cache");
+        let run = command.env("FAULTRANK_FFMPEG", "./absent").assert().failure();
+        assert_says(&run, &["will not replace", name]);
+        assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), "mine");
     }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn features_replace_an_earlier_runs_files_until_one_is_edited() {
+    let folder = folder_of(&["red"]);
+    let model = concat!(env!("CARGO_MANIFEST_DIR"), "/../video/tests/fixtures/mean-free.onnx");
+    let features = |options: &[&str]| {
+        video(&folder, "features clips --out out --no-cache").args(options).assert()
+    };
+    features(&["--backbone", model]).success();
+    assert_eq!(matrix(&folder, "out/embeddings.npy").dim(), (1, 3));
+    features(&["--no-backbone", "--frames", "2"]).success();
+    assert_eq!(matrix(&folder, "out/temporal.npy").dim(), (1, 9));
+    assert!(!folder.path().join("out/embeddings.npy").exists());
+
+    fs::write(folder.path().join("out/clips.csv"), "id,label\nred.mov,1\n").unwrap();
+    assert_says(&features(&["--no-backbone"]).failure(), &["will not replace", "clips.csv"]);
+    assert_eq!(matrix(&folder, "out/temporal.npy").dim(), (1, 9));
 }
 
 #[test]
 fn unreachable_weights_get_advice() {
     let folder = folder_of(&[]);
     add_broken_clip(&folder);
-    let endpoint = hub(|_| "HTTP/1.1 503 Unavailable\r\ncontent-length: 0\r\n\r\n".into());
+    let endpoint =
+        hub(|_| "HTTP/1.1 503 Unavailable\r\nretry-after: 0\r\ncontent-length: 0\r\n\r\n".into());
     for (offline, reason) in [("0", "status code 503"), ("1", "HF_HUB_OFFLINE")] {
         let mut command = video(&folder, "features clips --out out");
         command.env_clear().env("HF_HOME", folder.path()).env("HF_ENDPOINT", &endpoint);

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rten::{Dimension, ModelOptions, RunOptions, ThreadPool, ValueView};
 
+use super::session::Session;
 use crate::Error;
 
 /// What runs a [`Network`](crate::Network). It parses from `rten`, `ort` or `ort-int8`.
@@ -57,15 +58,6 @@ impl FromStr for Engine {
             Error::Parse { found: text.into(), expected: "an engine: choose rten, ort or ort-int8" }
         })
     }
-}
-
-/// A loaded model, as an engine holds it. Its errors are reasons for [`Error::Model`].
-pub(super) trait Session: Send + Sync {
-    /// The sizes that its one input fixes, if it says.
-    fn input_shape(&self) -> Option<Vec<Option<usize>>>;
-
-    /// The first size of its first output, and all of that output's values.
-    fn run(&self, shape: [usize; 4], input: &[f32]) -> Result<(usize, Vec<f32>), String>;
 }
 
 /// A session that is checked to take frames and give a row for each.

@@ -1,15 +1,15 @@
 //! Embeddings: the trait, and the pretrained networks that implement it.
 
 mod engine;
-mod hub;
 mod onnx;
 #[cfg(feature = "ort")]
 mod ort;
 mod resnet;
+mod session;
 
 use std::borrow::Cow;
 use std::convert::Infallible;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, fs, thread};
@@ -19,6 +19,7 @@ use engine::Runner;
 use faultrank_core::Progress;
 
 use crate::clips::extension;
+use crate::hub::{self, Weights};
 use crate::{Error, Frames, Sampling};
 
 /// ImageNet's mean and standard deviation for red, green and blue.
@@ -27,6 +28,19 @@ const IMAGENET: [(f32, f32); 3] = [(0.485, 0.229), (0.456, 0.224), (0.406, 0.225
 const BATCH_PIXELS: usize = 8 * 112 * 112;
 /// ONNX's own limit.
 const MOST_MODEL_BYTES: u64 = 2 << 30;
+
+const RESNET_50: Weights = Weights {
+    repository: "timm/resnet50.tv_in1k",
+    revision: "78f3ecfdb38e06d9b8397f662e7ab8fee96026fa",
+    size: 102_469_840,
+    sha256: "5d061a3c593d795bfe682d9b152bafbcf550579873492def3515b46db1189888",
+};
+const RESNET_18: Weights = Weights {
+    repository: "timm/resnet18.a1_in1k",
+    revision: "491b427b45c94c7fb0e78b5474cc919aff584bbf",
+    size: 46_807_446,
+    sha256: "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612",
+};
 
 /// Turns a clip's frames into one vector. A closure with the signature of [`embed`](Self::embed)
 /// is an embedder without a fingerprint.
@@ -94,7 +108,8 @@ pub struct Network {
 
 impl Network {
     /// Reads a backbone, after downloading it to Hugging Face's standard cache if it is not there.
-    /// `HF_HOME`, `HF_HUB_CACHE`, `HF_ENDPOINT` and `HF_HUB_OFFLINE` have their usual meanings.
+    /// Named weights are pinned to a revision, and checked by size and SHA-256 whenever they are read.
+    /// Hugging Face's environment variables and those for proxies have their usual meanings.
     ///
     /// # Errors
     /// If the file or the engine cannot be had. An unsound model fails when it first embeds.
@@ -104,23 +119,11 @@ impl Network {
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         engine.prepare()?;
-        let path = match backbone {
-            Backbone::ResNet50 => hub::weights("timm/resnet50.tv_in1k", progress)?,
-            Backbone::ResNet18 => hub::weights("timm/resnet18.a1_in1k", progress)?,
-            Backbone::File(path) => path.clone(),
+        let (path, bytes) = match backbone {
+            Backbone::ResNet50 => hub::fetch(&RESNET_50, progress)?,
+            Backbone::ResNet18 => hub::fetch(&RESNET_18, progress)?,
+            Backbone::File(path) => (path.clone(), read_file(path, engine)?),
         };
-        let refuse = |reason: &str| Err(Error::Model { path: path.clone(), reason: reason.into() });
-        match extension(&path).as_str() {
-            "onnx" if engine == Engine::OrtInt8 => {
-                return refuse("ort-int8 runs only ResNet weights");
-            }
-            "onnx" | "safetensors" => {}
-            _ => return refuse("choose resnet50, resnet18, or an .onnx or .safetensors file"),
-        }
-        if path.metadata().map_err(Error::at(&path))?.len() > MOST_MODEL_BYTES {
-            return refuse("it is larger than 2 GiB");
-        }
-        let bytes = fs::read(&path).map_err(Error::at(&path))?;
         let fingerprint = format!("{engine} {}", blake3::hash(&bytes));
         Ok(Self { path, bytes, engine, fingerprint, runner: Mutex::default() })
     }
@@ -185,6 +188,19 @@ impl fmt::Debug for Network {
         let mut fields = f.debug_struct("Network");
         fields.field("path", &self.path).field("engine", &self.engine).finish_non_exhaustive()
     }
+}
+
+fn read_file(path: &Path, engine: Engine) -> Result<Vec<u8>, Error> {
+    let refuse = |reason: &str| Err(Error::Model { path: path.into(), reason: reason.into() });
+    match extension(path).as_str() {
+        "onnx" if engine == Engine::OrtInt8 => return refuse("ort-int8 runs only ResNet weights"),
+        "onnx" | "safetensors" => {}
+        _ => return refuse("choose resnet50, resnet18, or an .onnx or .safetensors file"),
+    }
+    if path.metadata().map_err(Error::at(path))?.len() > MOST_MODEL_BYTES {
+        return refuse("it is larger than 2 GiB");
+    }
+    fs::read(path).map_err(Error::at(path))
 }
 
 fn normalised_planes(pixels: &[u8], frame_bytes: usize) -> Vec<f32> {

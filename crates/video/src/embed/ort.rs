@@ -7,7 +7,7 @@ use ort::environment::Environment;
 use ort::session::Session;
 use ort::value::TensorRef;
 
-use super::engine;
+use super::session;
 
 /// Loads the library by hand, since ort panics if its own attempt fails.
 pub(super) fn environment() -> Result<Environment, String> {
@@ -37,7 +37,7 @@ impl Sessions {
     }
 }
 
-impl engine::Session for Sessions {
+impl session::Session for Sessions {
     fn input_shape(&self) -> Option<Vec<Option<usize>>> {
         let idle = self.idle();
         let [input] = idle.first()?.inputs() else { return None };

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use ndarray::{Array1, Array2, Array4, Axis};
 use safetensors::{Dtype, SafeTensors};
 
-use super::Engine;
+use super::engine::Engine;
 use super::onnx::{Attribute, Element, Graph, Value};
 
 /// PyTorch's default for batch normalisation.

@@ -8,7 +8,10 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
-use super::{Ffmpeg, Outcome, each_frame, file_size, probe};
+use super::command::{Ffmpeg, file_size};
+use super::damage::Complaints;
+use super::outcome::Outcome;
+use super::stream::{each_frame, probe};
 use crate::clips::Clip;
 use crate::{Error, Frames, Sampling};
 
@@ -67,15 +70,16 @@ pub(crate) fn sample_batch(
         ffmpeg.frames_of(input, Some((sampling.width(), sampling.height())));
         ffmpeg.args(["-frames:v", &most_frames.to_string(), "-f", "rawvideo"]).file(&raw_file(row));
     }
-    let complaint = ffmpeg.spawn()?.finish()?;
+    let complaints = Complaints::of(&mut ffmpeg.spawn()?)?;
 
     // The log does not say which input it speaks of, so halve the batch until one clip is left.
-    if complaint.is_some() && rows.len() > 1 {
+    if complaints.first().is_some() && rows.len() > 1 {
         drop(scratch);
         let middle = rows.start.midpoint(rows.end);
         sample_batch(clips, rows.start..middle, sampling, deliver)?;
         return sample_batch(clips, middle..rows.end, sampling, deliver);
     }
+    let complaint = complaints.damage_to(&clips[rows.start].path)?;
     for row in rows {
         let raw = raw_file(row);
         let outcome = match file_size(&raw).unwrap_or(0) as usize / sampling.frame_bytes() {

@@ -4,7 +4,9 @@ use std::io::{BufRead, Write};
 use std::path::Path;
 use std::process::Stdio;
 
-use super::{Ffmpeg, Outcome, Running, file_size};
+use super::command::{Ffmpeg, Running, file_size};
+use super::damage::Complaints;
+use super::outcome::Outcome;
 use crate::clips::extension;
 use crate::{Error, Frames, Sampling};
 
@@ -34,7 +36,7 @@ pub(crate) fn probe(path: &Path) -> Result<Probe, Error> {
             packets += 1;
         }
     }
-    running.finish()?;
+    Complaints::of(&mut running)?;
     let rate = (packets as f64 - 1.0) * ticks_a_second / (last - first);
     // A single frame has no rate.
     Ok(Probe { packets, rate: if (0.001..=1e4).contains(&rate) { rate } else { 25.0 } })
@@ -58,7 +60,7 @@ pub(crate) fn each_frame(
         any = Some(());
     }
     drop(output);
-    Ok(Outcome::new(any, running.finish()?))
+    Ok(Outcome::new(any, Complaints::of(&mut running)?.damage_to(path)?))
 }
 
 /// FFmpeg's header is three lines: `P6`, the width and height, and `255`.
@@ -104,6 +106,6 @@ impl Writer {
 
     /// Ends the file, and gives FFmpeg's complaint if it had one.
     pub(crate) fn finish(mut self) -> Result<Option<String>, Error> {
-        self.0.finish()
+        Ok(Complaints::of(&mut self.0)?.first().map(String::from))
     }
 }

@@ -1,21 +1,20 @@
 //! Noisy copies of whole clips.
 
 use std::path::{Component, Path, PathBuf};
-use std::{fs, io};
+use std::{fmt, io};
 
 use faultrank_core::Progress;
 use rayon::prelude::*;
+use serde::Serialize;
 
-use super::{FittedNoise, Noise};
+use super::apply::{FittedNoise, Noise};
 use crate::ffmpeg::{Writer, each_frame, probe};
-use crate::pipeline::{Counter, Visit};
-use crate::{BadClip, Clips, Error, Frames};
-
-/// An empty file that marks a folder's clips as copies, which a later run may replace.
-const MARKER: &str = ".faultrank-noise";
+use crate::ledger::Ledger;
+use crate::pipeline::{Counter, Visit, check_none_refused};
+use crate::{BadClip, Clips, Error, Frames, Note};
 
 /// What [`Noise::rewrite`] did.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Rewritten {
     /// How many clips were written.
@@ -26,6 +25,27 @@ pub struct Rewritten {
     pub refused: Vec<BadClip>,
 }
 
+impl Rewritten {
+    /// What the user should know.
+    pub fn notes(&self) -> Vec<Note> {
+        self.damaged.iter().cloned().map(Note::Damaged).collect()
+    }
+
+    /// Checks that every clip was written.
+    ///
+    /// # Errors
+    /// [`Error::BadClips`] names the others.
+    pub fn check(&self) -> Result<(), Error> {
+        check_none_refused(self.refused.clone())
+    }
+}
+
+impl fmt::Display for Rewritten {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "clips: {} written, {} refused", self.written, self.refused.len())
+    }
+}
+
 impl Noise {
     /// Writes a noisy copy of each clip below `folder`, under the same id.
     ///
@@ -34,8 +54,8 @@ impl Noise {
     /// if its name says so, and otherwise in Matroska, which FFmpeg and OpenCV read under any name.
     ///
     /// # Errors
-    /// If the folders overlap, or a file that this did not write would be replaced. If FFmpeg is
-    /// missing, a file cannot be written or `progress` cancels.
+    /// If the folders overlap, or a file would be replaced that faultrank did not write or that has
+    /// changed since. If FFmpeg is missing, a file cannot be written or `progress` cancels.
     pub fn rewrite(
         &self,
         clips: &Clips,
@@ -43,7 +63,7 @@ impl Noise {
         progress: &dyn Progress,
     ) -> Result<Rewritten, Error> {
         let folder = folder.as_ref();
-        check_destination(clips, folder)?;
+        let ledger = open_destination(clips, folder)?;
         let fitted = self.fit_with(|learn| {
             let counter = Counter::start(progress, "fitting the noise", clips.len())?;
             clips.clips.par_iter().try_for_each(|clip| {
@@ -55,12 +75,10 @@ impl Noise {
                 Ok(counter.step()?)
             })
         })?;
-        let marked = fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(MARKER), ""));
-        marked.map_err(Error::at(folder))?;
 
         let counter = Counter::start(progress, "writing clips", clips.len())?;
         let visits = (0..clips.len()).into_par_iter().map(|row| {
-            let visit = fitted.rewrite_clip(clips, row, folder)?;
+            let visit = fitted.rewrite_clip(clips, row, &ledger)?;
             counter.step()?;
             Ok(visit)
         });
@@ -75,9 +93,9 @@ impl Noise {
 }
 
 impl FittedNoise {
-    fn rewrite_clip(&self, clips: &Clips, row: usize, folder: &Path) -> Result<Visit<()>, Error> {
-        let (clip, copy) = (&clips.clips[row], folder.join(clips.below(row)));
-        let scratch = tempfile::tempdir_in(folder).map_err(Error::at(folder))?;
+    fn rewrite_clip(&self, clips: &Clips, row: usize, ledger: &Ledger) -> Result<Visit<()>, Error> {
+        let (clip, copy) = (&clips.clips[row], clips.below(row));
+        let scratch = ledger.drafts()?;
         let draft =
             scratch.path().join("draft").with_extension(copy.extension().unwrap_or_default());
         let mut writer: Option<Writer> = None;
@@ -93,18 +111,17 @@ impl FittedNoise {
         };
         let visit = clips.judge(row, each_frame(&clip.path, None, write)?);
         if let Some(writer) = writer.filter(|_| visit.value.is_some()) {
-            let placed = match writer.finish()? {
-                Some(complaint) => Err(io::Error::other(complaint)),
-                None => fs::create_dir_all(copy.parent().unwrap_or(folder))
-                    .and_then(|()| fs::rename(&draft, &copy)),
-            };
-            placed.map_err(Error::at(&copy))?;
+            if let Some(complaint) = writer.finish()? {
+                return Err(Error::at(copy)(io::Error::other(complaint)));
+            }
+            ledger.place(&draft, copy)?;
         }
         Ok(visit)
     }
 }
 
-fn check_destination(clips: &Clips, folder: &Path) -> Result<(), Error> {
+/// The folder's ledger, once it is certain that writing the copies there loses nothing.
+fn open_destination(clips: &Clips, folder: &Path) -> Result<Ledger, Error> {
     let refuse = |reason| Err(Error::Destination { folder: folder.to_owned(), reason });
     let real = resolve(folder).map_err(Error::at(folder))?;
     if real.starts_with(&clips.folder) {
@@ -114,11 +131,10 @@ fn check_destination(clips: &Clips, folder: &Path) -> Result<(), Error> {
     if sources.any(|source| source.starts_with(&real)) {
         return refuse("holds the clips themselves");
     }
-    let is_taken = |row| real.join(clips.below(row)).exists();
-    if !real.join(MARKER).exists() && (0..clips.len()).any(is_taken) {
-        return refuse("holds other clips with the same names");
-    }
-    Ok(())
+    let ledger = Ledger::open(&real)?;
+    let checks = (0..clips.len()).into_par_iter().map(|row| ledger.check(clips.below(row)));
+    checks.find_first(Result::is_err).transpose()?;
+    Ok(ledger)
 }
 
 /// Where a path will lead once its missing folders are made.

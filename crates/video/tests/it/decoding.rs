@@ -206,3 +206,31 @@ fn a_strip_shows_eight_frames_from_left_to_right() {
     let expected = [15, 45, 75, 105, 135, 165, 195, 225];
     assert!(levels.unwrap()[0].iter().zip(expected).all(|(level, goal)| level.abs_diff(goal) < 4));
 }
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn bad_audio_and_a_cut_in_an_open_group_leave_the_frames_sound() {
+    let clips = Clips::with_ids(crate::fixture(""), ["bad-audio.mp4", "open-gop-cut.mp4"]).unwrap();
+    assert!(Extractor::temporal_only().extract(&clips, &Silent).unwrap().damaged.is_empty());
+    let out = tempdir().unwrap();
+    let noise = faultrank_video::Noise::new(faultrank_video::NoiseKind::Shear);
+    assert_eq!(noise.rewrite(&clips, &out, &Silent).unwrap().written, 2);
+}
+
+/// FFmpeg says the same of a lost frame as of a cut.
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_lost_reference_frame_is_damage_even_in_a_cut_clip() {
+    let folder = tempdir().unwrap();
+    let run = |arguments: &str| ffmpeg(folder.path(), arguments);
+    let encoding =
+        "-c:v libx264 -x264-params open-gop=1:keyint=30:scenecut=0:bframes=5:ref=6:b-adapt=0";
+    run(&format!("-f lavfi -i testsrc2=size=96x64:rate=25:duration=7 {encoding} whole.mp4"));
+    run("-ss 2.3 -i whole.mp4 -c copy cut.mp4");
+    run("-i whole.mp4 -c copy -bsf:v noise=drop=eq(n\\,13) early-loss.mp4");
+    run("-i cut.mp4 -c copy -bsf:v noise=drop=between(n\\,70\\,78) late-loss.mp4");
+    let clips = Clips::in_folder(&folder).unwrap();
+    let (_, refused) = Extractor::temporal_only().extract_usable(&clips, &Silent).unwrap();
+    let ids: Vec<&str> = refused.iter().map(|clip| clip.id.as_str()).collect();
+    assert_eq!(ids, ["early-loss.mp4", "late-loss.mp4"]);
+}

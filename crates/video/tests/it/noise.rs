@@ -139,7 +139,10 @@ fn copies_never_replace_originals() {
     for folder in ["clips", "clips/new", "others/../clips", ".", "others", "new/../clips"] {
         let result =
             Noise::new(NoiseKind::Shear).rewrite(&clips, root.path().join(folder), &Silent);
-        assert!(matches!(result, Err(Error::Destination { .. })), "{folder}: {result:?}");
+        assert!(
+            matches!(result, Err(Error::Destination { .. } | Error::NotOurs { .. })),
+            "{folder}: {result:?}"
+        );
     }
 }
 
@@ -161,4 +164,42 @@ fn copies_hold_exactly_the_noisy_frames() {
         let copies = read(out.path(), Sampling::new(5, 33, 21).unwrap());
         assert!(copies == ids.map(|id| fitted.apply(id, &clip)));
     }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn only_copies_that_are_as_they_were_written_are_replaced() {
+    let (folder, out) = (tempdir().unwrap(), tempdir().unwrap());
+    let rewrite =
+        |kind| Noise::new(kind).rewrite(&Clips::in_folder(&folder).unwrap(), &out, &Silent);
+    save(&pattern(2, 8, 8), &folder.path().join("a.mp4"), LOSSLESS);
+    fs::write(out.path().join("b.mp4"), "an original").unwrap();
+    for kind in [NoiseKind::Shear, NoiseKind::HorizontalFlip] {
+        assert_eq!(rewrite(kind).unwrap().written, 1);
+    }
+
+    // Having written to the folder gives no right to the other clips there.
+    let copy = fs::read(out.path().join("a.mp4")).unwrap();
+    fs::copy(folder.path().join("a.mp4"), folder.path().join("b.mp4")).unwrap();
+    assert!(
+        matches!(rewrite(NoiseKind::Shear), Err(Error::NotOurs { path }) if path.ends_with("b.mp4"))
+    );
+    assert_eq!(fs::read(out.path().join("a.mp4")).unwrap(), copy);
+    assert_eq!(fs::read(out.path().join("b.mp4")).unwrap(), b"an original");
+
+    fs::remove_file(folder.path().join("b.mp4")).unwrap();
+    fs::write(out.path().join("a.mp4"), "edited").unwrap();
+    assert!(matches!(rewrite(NoiseKind::Shear), Err(Error::NotOurs { .. })));
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_version_1_ledger_still_vouches_for_its_file() {
+    let (folder, out) = (tempdir().unwrap(), tempdir().unwrap());
+    save(&pattern(2, 8, 8), &folder.path().join("walk/a.mp4"), LOSSLESS);
+    fs::create_dir(out.path().join("walk")).unwrap();
+    fs::write(out.path().join("walk/a.mp4"), "a copy").unwrap();
+    fs::copy(crate::fixture("ledger-v1"), out.path().join(".faultrank-files")).unwrap();
+    let clips = Clips::in_folder(&folder).unwrap();
+    assert_eq!(Noise::new(NoiseKind::Shear).rewrite(&clips, &out, &Silent).unwrap().written, 1);
 }

@@ -1,0 +1,11 @@
+use serde::Serialize;
+
+/// One clip's features.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ClipFeatures {
+    /// As [`temporal_features`](crate::temporal_features).
+    pub temporal: Vec<f64>,
+    /// As [`Embedder::embed`](crate::Embedder::embed).
+    pub embedding: Vec<f32>,
+}
