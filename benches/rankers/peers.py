@@ -1,5 +1,6 @@
 """Fits and scores with one Python tool: `peers.py TOOL FOLDER`, on what `shapes.py` wrote."""
 
+import json
 import re
 import sys
 from pathlib import Path
@@ -16,11 +17,13 @@ from sklearn.preprocessing import StandardScaler
 tool, folder = sys.argv[1], Path(sys.argv[2])
 train, test = np.load(folder / "train.npy"), np.load(folder / "test.npy")
 targets, groups = np.load(folder / "train-targets.npy").T.copy()
+sizes = json.loads((folder / "categories.json").read_text()) if (folder / "categories.json").exists() else []
+categorical = [column for column, size in enumerate(sizes) if size]
 
 
 def fit_lightgbm(settings, **data):
     settings |= {"num_threads": THREADS, "verbose": -1}
-    return lightgbm.train(settings, lightgbm.Dataset(train, targets, **data))
+    return lightgbm.train(settings, lightgbm.Dataset(train, targets, categorical_feature=categorical, **data))
 
 
 def fit_lambdarank():

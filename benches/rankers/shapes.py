@@ -3,6 +3,7 @@
 The folder gets `train.npy` and `test.npy`, and for each a table of targets and group numbers.
 """
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -61,6 +62,21 @@ def generated(rows, columns, *, blank=0.0, fill=np.nan, group=0, dtype=np.float3
     return x.astype(dtype), np.digitize(score, levels), groups, np.arange(total) < rows
 
 
+def categorical(rows: int, numeric: int, sizes: list[int], skew: float = 0.0) -> tuple[np.ndarray, ...]:
+    """Normal columns, then one of codes for each size. A code's share falls as its rank ** -skew."""
+    rng = np.random.default_rng(rows + sum(sizes))
+    total = rows + 50_000
+    x = rng.standard_normal((total, numeric + len(sizes)), np.float32)
+    score = signal(x[:, :numeric], rng)
+    for column, size in enumerate(sizes, numeric):
+        shares = rng.permutation(np.arange(1.0, size + 1) ** -skew)
+        codes = rng.choice(size, total, p=shares / shares.sum())
+        score += rng.normal(size=size)[codes] + rng.normal(size=size)[codes] * x[:, 0] / 2
+        x[:, column] = codes
+    (folder / "categories.json").write_text(json.dumps([0] * numeric + sizes))
+    return x, score > np.quantile(score, 0.7), np.zeros(total), np.arange(total) < rows
+
+
 SHAPES = {
     "fashion-shifted": fashion_shifted,
     # A fifth of its builds is too few to judge quality by, so each fifth is held out in turn.
@@ -75,6 +91,11 @@ SHAPES = {
     "50000x100-some-missing": lambda: generated(50_000, 100, blank=0.1),
     "50000x200-mostly-missing": lambda: generated(50_000, 200, blank=0.9),
     "50000x200-mostly-constant": lambda: generated(50_000, 200, blank=0.95, fill=0),
+    "200000x20-categories-10": lambda: categorical(200_000, 15, [10] * 5),
+    "200000x20-categories-5000": lambda: categorical(200_000, 15, [5000] * 5),
+    "200000x20-categories-5000-skewed": lambda: categorical(200_000, 15, [5000] * 5, skew=1.0),
+    "20000x12-categories-10-and-5000": lambda: categorical(20_000, 10, [10, 5000]),
+    "100000x24-categories-mostly": lambda: categorical(100_000, 4, [10, 5000] * 10),
 }
 
 name, folder = sys.argv[1], Path(sys.argv[2])

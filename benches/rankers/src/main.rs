@@ -31,6 +31,11 @@ const CASES: &[(&str, &str, &[&str])] = &[
             "50000x100-some-missing",
             "50000x200-mostly-missing",
             "50000x200-mostly-constant",
+            "200000x20-categories-10",
+            "200000x20-categories-5000",
+            "200000x20-categories-5000-skewed",
+            "20000x12-categories-10-and-5000",
+            "100000x24-categories-mostly",
         ],
     ),
     (
@@ -102,7 +107,10 @@ fn run(learner: &str, peer_name: &str, shape: &str, tables: &mut Tables) -> Resu
     if peer_name.starts_with("LightGBM") {
         score_imported(shape, folder, &test, &peers[0].1, &mut tables.imported)?;
     }
-    if cfg!(feature = "hessboost") && learner == "lightgbm" {
+    if cfg!(feature = "hessboost")
+        && learner == "lightgbm"
+        && !test.features.columns().has_categories()
+    {
         peers.push(("hessboost", contestant::rust("hessboost", folder, THREADS)?));
     }
     let per_row = |outcome: &Outcome| duration(outcome.score_seconds / test.targets.len() as f64);
