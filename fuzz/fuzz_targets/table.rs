@@ -4,14 +4,15 @@
 
 use faultrank::io::history::{TableOptions, read_history};
 use faultrank::io::suite::{Answers, SuiteFile, SuiteOptions, read_trials};
-use faultrank::io::{ClassifierFiles, OutputKind, Sheet, Table};
+use faultrank::io::{ClassifierFiles, OutputKind, read_sheet, read_table};
+use faultrank::tables::{Sheet, Table};
 use faultrank_fuzz::{accepted, file, one_thread, same};
 
 libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
     // Only an archive is known by its name.
     let path = file(if bytes.starts_with(b"PK") { "table.npz" } else { "table" }, bytes);
-    let table = accepted(Table::read(&path));
-    let sheet = accepted(Sheet::read(&path, "features"));
+    let table = accepted(read_table(&path));
+    let sheet = accepted(read_sheet(&path, "features"));
     if let (Some(table), Some(sheet)) = (&table, &sheet) {
         check_agreement(table, sheet);
     }

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use faultrank_bench::{duration, fastest, peer, wanted};
-use faultrank_io::{Sheet, Table, write_npy};
+use faultrank_io::{read_sheet, read_table, write_npy};
 use ndarray::Array2;
 use rand::Rng;
 
@@ -94,9 +94,9 @@ fn compare(
 fn read(reader: &str, path: &str, runs: usize) -> Result<()> {
     let (seconds, rows) = fastest(runs, || -> Result<usize> {
         if reader == "sheet" {
-            return Ok(Sheet::read(path, "values")?.ids.rows());
+            return Ok(read_sheet(path, "values")?.ids.rows());
         }
-        let table = Table::read(path)?;
+        let table = read_table(path)?;
         table.column("build")?.numbers()?;
         Ok(table.column("duration")?.numbers()?.len())
     });

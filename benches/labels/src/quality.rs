@@ -27,7 +27,7 @@ pub(crate) fn on_suites(trials: &[Trial]) -> Result<()> {
 
 /// Suites ten times larger than those that the default was tuned on.
 pub(crate) fn on_pools(trials: &[Trial]) -> Result<()> {
-    let table = faultrank_io::Table::read(data("suites/pool.csv")?)?;
+    let table = faultrank_io::read_table(data("suites/pool.csv")?)?;
     let [subject, inputs, output, label] =
         ["subject", "inputs", "output", "true_label"].map(|c| table.column(c));
     let (subject, inputs, output, label) = (subject?, inputs?, output?, label?);

@@ -14,7 +14,7 @@ const NATIVE: [(&str, &str); 3] = [
 
 pub(crate) fn run() -> Result<()> {
     println!("\n### Formats\n");
-    let expected = faultrank::io::Table::read(data("junit/expected.csv")?)?;
+    let expected = faultrank::io::read_table(data("junit/expected.csv")?)?;
     let mut wrong = Vec::new();
     for (row, file) in expected.column("file")?.texts().enumerate() {
         let count = |column| anyhow::Ok(expected.column(column)?.integer(row)? as usize);

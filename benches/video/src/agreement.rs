@@ -4,7 +4,7 @@ use anyhow::Result;
 use faultrank_bench::{Table, data, verdict};
 use faultrank_core::{Features, Silent};
 use faultrank_inputs::{Inputs, Method, Prioritiser};
-use faultrank_io::Sheet;
+use faultrank_io::read_sheet;
 use faultrank_stats::apfd;
 use faultrank_video::{Backbone, Engine, Extraction, Extractor, Network};
 
@@ -55,7 +55,7 @@ fn extract(grid: &Grid, rows: &[usize], engine: Engine) -> Result<Extraction> {
 }
 
 fn stored(name: &str) -> Result<Features<'static>> {
-    Ok(Sheet::read(data(format!("classifiers/grid/{name}.npy"))?, name)?.into_features()?.1)
+    Ok(read_sheet(data(format!("classifiers/grid/{name}.npy"))?, name)?.into_features()?.1)
 }
 
 fn mean_apfd(grid: &Grid, method: &Method, inputs: &Inputs) -> Result<f64> {

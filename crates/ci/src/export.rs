@@ -6,7 +6,8 @@ use faultrank_history::{Build, Builds};
 use indexmap::IndexSet;
 
 use crate::table::CHANGED;
-use faultrank_io::{CsvWriter, Records, Value};
+use faultrank_io::CsvWriter;
+use faultrank_tables::{Records, Value};
 
 /// Builds as the table that [`read_history`](crate::read_history) reads: every run as it was
 /// recorded, then any feature columns, and each build's changed files on its first row.
@@ -70,6 +71,7 @@ impl<'a> HistoryTable<'a> {
                 Value::Text(text) => text.into_owned().into(),
                 Value::Integer(integer) => integer.into(),
                 Value::Number(number) => number.into(),
+                Value::Bool(truth) => truth.into(),
                 Value::Missing => Value::Missing,
             }
         }

@@ -10,8 +10,8 @@ use quick_xml::{Reader, XmlVersion};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use faultrank_io::number::{Mark, evidence, number};
 use faultrank_io::{Error, Place, open_text};
+use faultrank_tables::number::{Mark, evidence, number};
 
 const MAX_BYTES: u64 = 512 << 20;
 const MAX_DEPTH: usize = 256;

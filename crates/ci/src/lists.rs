@@ -8,15 +8,13 @@ use serde::Deserialize;
 
 use crate::changes::{MAX_LIST_BYTES, lines};
 use crate::table::{TEST, TableOptions, feature_columns, filled};
-use faultrank_io::are_totals;
-use faultrank_io::{Column, Error, Place, Table, read_text};
+use faultrank_io::{Error, Place, read_text};
 
 /// Reads the tests that are about to run, from any of these:
 ///
 /// - the output of `cargo nextest list`, in any of its formats;
 /// - the output of `pytest --collect-only -q`;
-/// - a `.csv` or `.tsv` table with a column `test`, and the user's own feature columns. A last row
-///   called `Total` is dropped if it sums a column;
+/// - a `.csv` or `.tsv` table with a column `test`, and the user's own feature columns.
 /// - a name on each line.
 ///
 /// # Errors
@@ -44,13 +42,13 @@ fn read_table(path: &Path) -> Result<Option<Suite>, Error> {
     if ![".csv", ".tsv"].iter().any(|end| name.trim_end_matches(".gz").ends_with(end)) {
         return Ok(None);
     }
-    let table = Table::read(path)?;
+    let table = faultrank_io::read_table(path)?;
     let test = match table.find(TEST)? {
         Some(test) => test,
         None if table.columns().count() == 1 => return Ok(None),
         None => table.column(TEST[0])?,
     };
-    let rows = Vec::from_iter(0..table.rows() - usize::from(ends_with_totals(&table, test)));
+    let rows = Vec::from_iter(0..table.rows());
     let names = rows.iter().map(|&row| filled(test, row, "a test's name"));
     let names = names.collect::<Result<Vec<_>, _>>()?;
     Ok(Some(match feature_columns(&table, vec![test], &TableOptions::default())?.0 {
@@ -58,11 +56,6 @@ fn read_table(path: &Path) -> Result<Option<Suite>, Error> {
             .map_err(|cause| Place::file(path).content(cause))?,
         None => Suite::new(names),
     }))
-}
-
-fn ends_with_totals(table: &Table, test: Column<'_>) -> bool {
-    let numbers = table.columns().filter_map(|column| column.numbers().ok());
-    table.rows().checked_sub(1).is_some_and(|last| are_totals(test.text(last), numbers))
 }
 
 fn read_names(path: &Path, text: &str) -> Result<Vec<String>, Error> {

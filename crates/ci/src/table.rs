@@ -11,8 +11,8 @@ use faultrank_history::{Build, History, Run, Verdict};
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use faultrank_io::are_alike;
-use faultrank_io::{Column, Error, Place, Table};
+use faultrank_tables::names::are_alike;
+use faultrank_tables::{Column, Error, Place, Table};
 
 // The usual names of each column, the likeliest first.
 const BUILD: &[&str] = &["build", "build_id", "build_number", "cycle"];
@@ -117,9 +117,9 @@ impl fmt::Display for Unused {
 /// `changed_files` may hold paths, as a JSON array or separated by `|` or `;`.
 ///
 /// # Errors
-/// As [`Table::read`], or if a column is missing or a cell is not what its column needs.
+/// As [`faultrank_io::read_table`], or if a column is missing or a cell is not what its column needs.
 pub fn read_history(path: impl AsRef<Path>, options: &TableOptions) -> Result<Imported, Error> {
-    let table = Table::read(path)?;
+    let table = faultrank_io::read_table(path)?;
     let find = |given: &Option<String>, usual| match given {
         Some(name) => table.column(name).map(Some),
         None => table.find(usual),
@@ -229,7 +229,7 @@ pub(crate) fn feature_columns<'a>(
 fn is_text(column: Column<'_>, rows: usize) -> bool {
     let filled = (0..rows).filter(|&row| !column.is_missing(row)).take(100);
     let is_number = |&row: &usize| {
-        faultrank_io::number::is_number(column.text(row)) || column.optional_number(row).is_ok()
+        faultrank_tables::number::is_number(column.text(row)) || column.optional_number(row).is_ok()
     };
     2 * filled.clone().filter(is_number).count() < filled.count()
 }

@@ -5,7 +5,8 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::Result;
-use faultrank::io::{Records, write_whole};
+use faultrank::io::{OutputFormat, write_whole};
+use faultrank::tables::Records;
 
 use crate::progress::Bar;
 use crate::terminal;
@@ -30,6 +31,21 @@ pub(crate) enum Format {
     Table,
     Csv,
     Json,
+    Jsonl,
+    Parquet,
+}
+
+impl Format {
+    /// `None` for a table, which is only for a person to read.
+    fn for_programs(self) -> Option<OutputFormat> {
+        match self {
+            Self::Table => None,
+            Self::Csv => Some(OutputFormat::Csv),
+            Self::Json => Some(OutputFormat::Json),
+            Self::Jsonl => Some(OutputFormat::JsonLines),
+            Self::Parquet => Some(OutputFormat::Parquet),
+        }
+    }
 }
 
 impl Context {
@@ -47,21 +63,21 @@ impl Context {
 
     /// Prints a command's result.
     pub(crate) fn print(&self, records: &Records<'_>) -> Result<()> {
-        self.write(|out| match self.format() {
-            Format::Table => terminal::write_table(records, out),
-            Format::Csv => records.write_csv(out),
-            Format::Json => records.write_json(out),
+        self.write(|out| match self.format().for_programs() {
+            Some(format) => format.write(records, out),
+            None => write!(out, "{records}"),
         })
     }
 
     /// Saves a command's result in `out`, or prints it if there is no such file to write.
     pub(crate) fn print_or_save(&self, records: &Records<'_>, out: Option<&Path>) -> Result<()> {
         let Some(path) = out else { return self.print(records) };
-        Ok(match self.format {
-            Some(Format::Json) => write_whole(path, |out| records.write_json(out)),
-            Some(Format::Csv) => write_whole(path, |out| records.write_csv(out)),
-            Some(Format::Table) | None => records.save(path),
-        }?)
+        Ok(write_whole(path, |out| self.format_of(path).write(records, out))?)
+    }
+
+    /// The format that was asked for, or else the one that a file's name asks for.
+    pub(crate) fn format_of(&self, path: &Path) -> OutputFormat {
+        self.format.and_then(Format::for_programs).unwrap_or(OutputFormat::of(path))
     }
 
     /// Prints lines for a person to read, with control characters made harmless.

@@ -1,9 +1,11 @@
 //! The `faultrank` command.
 
+mod columns;
 mod context;
 mod inputs;
 mod labels;
 mod model;
+mod paths;
 mod progress;
 mod terminal;
 mod tests;
@@ -13,9 +15,10 @@ mod video;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 pub(crate) use crate::context::Context;
+pub(crate) use crate::paths::OutputPath;
 
 /// What to check first: misclassified inputs, failing CI tests and mislabelled tests.
 #[derive(Parser)]
@@ -51,7 +54,7 @@ enum Job {
 }
 
 fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match run() {
         Err(error) if !is_closed_pipe(&error) => {
             terminal::tell("error", describe(&error));
             ExitCode::FAILURE
@@ -60,7 +63,11 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(Cli { job, context }: Cli) -> anyhow::Result<()> {
+fn run() -> anyhow::Result<()> {
+    let mut command = Cli::command();
+    let matches = command.get_matches_mut();
+    let Cli { job, context } = Cli::from_arg_matches(&matches)?;
+    paths::named_files(&command, &matches).check_nothing_is_replaced()?;
     context.start_threads()?;
     match job {
         Job::Inputs(command) => command.run(&context),

@@ -65,11 +65,15 @@
 //!
 //! # Features
 //!
-//! The default build is pure Rust, and touches no file. `io`, `store` and `video` need a C compiler.
+//! The default build is pure Rust, and touches no file. `io`, the features that build on it,
+//! and `video` need a C compiler.
 //!
 //! | Feature | Adds |
 //! | --- | --- |
-//! | `io` | Tables, NumPy arrays and JUnit reports |
+//! | `tables` | Arrow tables in memory: the roles of columns, ids and joins |
+//! | `io` | CSV, JSON Lines, NumPy arrays, safetensors and test reports |
+//! | `parquet` | Parquet and Arrow IPC |
+//! | `xlsx` | Excel workbooks |
 //! | `store` | The SQLite history store |
 //! | `report` | HTML reports and SVG charts |
 //! | `video` | Features of video clips, through the `ffmpeg` program |
@@ -95,6 +99,9 @@ pub use faultrank_rankers as rankers;
 pub use faultrank_report as report;
 #[doc(inline)]
 pub use faultrank_stats as stats;
+#[cfg(feature = "tables")]
+#[doc(inline)]
+pub use faultrank_tables as tables;
 #[doc(inline)]
 pub use faultrank_uncertainty as uncertainty;
 #[cfg(feature = "video")]

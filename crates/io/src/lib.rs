@@ -1,38 +1,63 @@
-//! Reads and writes faultrank's files: tables, arrays and saved models.
+//! Turns files into faultrank's tables, and results into files.
 //!
 //! | To | Use |
 //! | --- | --- |
-//! | Read a table of text and numbers | [`Table`] |
-//! | Read a matrix with row ids from a table, `.npy` or `.npz` | [`Sheet`] |
+//! | Open a table or an array, in any format | [`open`], [`read_table`] |
+//! | Read a matrix with row ids | [`read_sheet`], [`read_features`] |
 //! | Read and join a classifier's outputs, labels and features | [`ClassifierFiles`] |
-//! | Read a model, or examples to train one on | [`read_model`], [`TrainingData`] |
+//! | Read a model, or examples to train one on | [`read_model`], [`read_training`] |
 //! | Read text that may be gzipped or in UTF-16 | [`read_text`], [`open_text`] |
-//! | Write CSV or JSON | [`Records`], [`CsvWriter`] |
+//! | Write CSV, JSON or Parquet | [`save`], [`OutputFormat`], [`CsvWriter`] |
+//! | Change some cells of a user's file | [`Original`] |
 //! | Write any file whole or not at all | [`write_whole`], [`write_text`], [`write_npy`] |
+//! | Check that no output is an input | [`Files`] |
 //!
-//! Every reader takes the path `-` for standard input.
+//! CSV, JSON Lines, `.npy`, `.npz` and safetensors are always read. The feature `parquet` adds
+//! Parquet and Arrow IPC, and `xlsx` adds workbooks. Every reader takes the path `-` for standard
+//! input. What the columns mean is decided in [`faultrank_tables`], whatever the format.
 
+mod array;
 mod classifier;
-mod error;
-mod formula;
-mod ids;
-mod listing;
+#[cfg(feature = "parquet")]
+mod columnar;
+mod csv;
+mod format;
+mod input;
+mod json;
 mod models;
-mod npy;
-mod records;
-mod sheet;
-mod source;
+mod open;
+mod original;
+mod overwrite;
+mod save;
 pub mod suite;
-mod table;
+mod training;
 mod write;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
-pub use classifier::{ClassifierData, ClassifierFiles, OutputKind};
-pub use error::{Error, Place};
-pub use ids::Ids;
-pub use models::{TrainingData, read_model, read_prioritiser};
-pub use npy::write_npy;
-pub use records::{CsvWriter, Records, Value};
-pub use sheet::Sheet;
-pub use source::{open_text, read_text};
-pub use table::{Column, Table, are_alike, are_totals, number};
+pub use array::npy::write_npy;
+pub use classifier::ClassifierFiles;
+pub use csv::CsvWriter;
+pub use faultrank_tables::{Error, OutputKind, Place};
+pub use input::{open_text, read_text};
+pub use models::{read_model, read_prioritiser};
+pub use open::{open, read_features, read_sheet, read_table};
+pub use original::Original;
+pub use overwrite::Files;
+pub use save::{OutputFormat, save};
+pub use training::read_training;
 pub use write::{write_text, write_whole};
+
+/// What [`ClassifierFiles`] hold.
+pub type ClassifierData = faultrank_tables::ClassifierData<'static>;
+
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -5,8 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
-
-use crate::Error;
+use faultrank_tables::Error;
 
 /// Writes a file through a buffer, and replaces any old one only once all of it is on the disk.
 ///

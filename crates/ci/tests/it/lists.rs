@@ -44,10 +44,10 @@ fn a_table_lists_tests_by_its_header() {
 }
 
 #[test]
-fn a_row_called_total_is_a_test_unless_it_sums_a_column() {
+fn a_row_called_total_is_a_test() {
     for column in ["risk", "duration"] {
         let list = |total| read("list.csv", &format!("test,{column}\na,1\nb,2\nTotal,{total}\n"));
-        assert_eq!(list(3).unwrap(), "a|b");
+        assert_eq!(list(3).unwrap(), "a|b|Total");
         assert_eq!(list(9).unwrap(), "a|b|Total");
     }
 }

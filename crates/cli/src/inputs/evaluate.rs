@@ -6,11 +6,12 @@ use anyhow::{Context as _, Result, bail};
 use faultrank::inputs::{
     self, Comparison, Evaluation, Method, MethodSummary, SubjectResult, Summary,
 };
-use faultrank::io::{self, ClassifierData, ClassifierFiles, Records, Value};
+use faultrank::io::{self, ClassifierData, ClassifierFiles};
 use faultrank::report::{self, inputs::TopInput};
+use faultrank::tables::{Records, Value};
 
 use super::source::Source;
-use crate::Context;
+use crate::{Context, OutputPath};
 
 #[derive(clap::Args)]
 pub(crate) struct Evaluate {
@@ -30,10 +31,10 @@ pub(crate) struct Evaluate {
     show: Show,
     /// Write the table to this file instead of printing it
     #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    out: Option<OutputPath>,
     /// Write an HTML page with curves, the comparison, the ablation and the top inputs
     #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
+    report: Option<OutputPath>,
     #[command(flatten)]
     source: Source,
 }
@@ -56,7 +57,10 @@ impl Evaluate {
         let reference = &evaluation.methods[0];
         let subjects: Vec<ClassifierFiles> = match &self.subjects[..] {
             [] => vec![self.source.files()?],
-            folders => folders.iter().map(ClassifierFiles::in_folder).collect::<Result<_, _>>()?,
+            folders => folders
+                .iter()
+                .map(|folder| self.source.in_folder(folder))
+                .collect::<Result<_, _>>()?,
         };
         let (mut results, mut tops) = (Vec::new(), Vec::new());
         for files in &subjects {
@@ -99,7 +103,7 @@ impl Evaluate {
     }
 
     fn read(&self, files: &ClassifierFiles, context: &Context) -> Result<ClassifierData> {
-        let Some(labels) = &files.labels else {
+        let Some(labels) = files.labels.iter().chain(&files.more_labels).next() else {
             bail!(
                 "{} has no labels; an evaluation needs one for every input",
                 files.outputs.display()

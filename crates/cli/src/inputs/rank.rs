@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use faultrank::explain::{Explanation, Figure};
 use faultrank::inputs::{self, Method, Prioritiser, Ranked};
-use faultrank::io::{self, ClassifierData, Records};
+use faultrank::io::{self, ClassifierData};
 use faultrank::report;
+use faultrank::tables::Records;
 
 use super::source::Source;
-use crate::Context;
 use crate::context::Format;
+use crate::{Context, OutputPath};
 
 /// The inputs that a report lists, and that a terminal shows unless told otherwise.
 const SHOWN: usize = 20;
@@ -21,7 +22,7 @@ pub(crate) struct Rank {
     method: Method,
     /// Save what was learned, to rank later inputs with --model
     #[arg(long, value_name = "FILE", conflicts_with = "model")]
-    save_model: Option<PathBuf>,
+    save_model: Option<OutputPath>,
     /// Rank with what an earlier run saved, instead of learning
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -33,10 +34,10 @@ pub(crate) struct Rank {
     reasons: Option<usize>,
     /// Write the ranking to this file instead of printing it
     #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    out: Option<OutputPath>,
     /// Write an HTML page with the top inputs and their reasons
     #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
+    report: Option<OutputPath>,
     #[command(flatten)]
     source: Source,
 }

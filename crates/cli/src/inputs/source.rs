@@ -1,6 +1,6 @@
 //! The options that say where a classifier's outputs, labels and features are.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use faultrank::explain::tree_shap;
@@ -8,11 +8,15 @@ use faultrank::inputs::Ranked;
 use faultrank::io::{ClassifierData, ClassifierFiles, OutputKind};
 use faultrank::rankers::Model;
 use faultrank::report::inputs::TopInput;
+use faultrank::tables::ColumnOptions;
 
 use crate::Context;
+use crate::columns::Rows;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Input files (tables, .npy or .npz)")]
+#[command(
+    next_help_heading = "Input files (tables or arrays; FILE:NAME takes one array, sheet or column)"
+)]
 pub(super) struct Source {
     /// The classifier's probabilities: a row for each input and a column for each class
     #[arg(long, value_name = "FILE", group = "outputs")]
@@ -23,11 +27,12 @@ pub(super) struct Source {
     /// A binary classifier's one column instead: the probability of class 1
     #[arg(long, value_name = "FILE", group = "outputs")]
     sigmoid: Option<PathBuf>,
-    /// True classes: id,label[,group], or class indices in row order; blank or -1 if unknown
+    /// True classes: id,label[,group], or class indices in row order; blank or -1 if unknown. May be
+    /// repeated
     #[arg(long, value_name = "FILE", requires = "outputs")]
-    labels: Option<PathBuf>,
+    labels: Vec<PathBuf>,
     /// The classes' names in order, if the outputs have no header
-    #[arg(long, value_name = "A,B,…", value_delimiter = ',', requires = "outputs")]
+    #[arg(long, value_name = "A,B,…", value_delimiter = ',', allow_hyphen_values = true)]
     classes: Option<Vec<String>>,
     /// Which inputs are related, if the labels do not say: id,group
     #[arg(long, value_name = "FILE", requires = "outputs")]
@@ -45,6 +50,14 @@ pub(super) struct Source {
     #[cfg(feature = "video")]
     #[arg(long, value_name = "DIR", requires = "outputs", conflicts_with_all = ["embeddings", "temporal"])]
     clips: Option<PathBuf>,
+    /// The column of the labels
+    #[arg(long, value_name = "NAME", help_heading = "Columns and rows")]
+    label_column: Option<String>,
+    /// The columns of the outputs, in the classes' order: names, `first..last` or `prefix*`
+    #[arg(long, value_name = "A,B,…", value_delimiter = ',', help_heading = "Columns and rows")]
+    class_columns: Vec<String>,
+    #[command(flatten)]
+    rows: Rows,
     #[cfg(feature = "video")]
     #[command(flatten)]
     clip_options: crate::video::ClipOptions,
@@ -58,10 +71,27 @@ impl Source {
             (.., Some(path)) => ClassifierFiles::new(path, OutputKind::Sigmoid),
             _ => bail!("give the classifier's outputs with --probabilities, --logits or --sigmoid"),
         };
-        (files.labels, files.groups) = (self.labels.clone(), self.groups.clone());
-        (files.embeddings, files.temporal) = (self.embeddings.clone(), self.temporal.clone());
-        (files.features, files.classes) = (self.features.clone(), self.classes.clone());
+        files.more_labels = self.labels.clone();
+        files.groups = self.groups.clone();
+        files.embeddings = self.embeddings.clone();
+        files.temporal = self.temporal.clone();
+        files.features = self.features.clone();
+        files.classes = self.classes.clone();
+        files.columns = self.columns();
         Ok(files)
+    }
+
+    /// The files of a subject that has a folder of its own.
+    pub(super) fn in_folder(&self, folder: &Path) -> Result<ClassifierFiles> {
+        let mut files = ClassifierFiles::in_folder(folder)?;
+        files.classes = self.classes.clone();
+        files.columns = self.columns();
+        Ok(files)
+    }
+
+    fn columns(&self) -> ColumnOptions {
+        let (label_column, class_columns) = (self.label_column.clone(), self.class_columns.clone());
+        ColumnOptions { label_column, class_columns, ..self.rows.options() }
     }
 
     /// Reads the files, and computes the features of any clips.
@@ -70,19 +100,8 @@ impl Source {
         files: &ClassifierFiles,
         context: &Context,
     ) -> Result<ClassifierData> {
-        let data = files.read().map_err(|error| {
-            // The library names its constructors, and here they are options.
-            let options = [
-                ("`from_logits`", "--logits"),
-                ("`from_binary_logits`", "--logits"),
-                ("`from_sigmoid`", "--sigmoid"),
-            ];
-            anyhow::anyhow!(
-                options
-                    .iter()
-                    .fold(error.to_string(), |text, (name, option)| text.replace(name, option))
-            )
-        })?;
+        let data = files.read()?;
+        context.note(&data.reading);
         self.with_clips(data, context)
     }
 

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use faultrank::Progress;
 use faultrank::io::suite::read_trials;
-use faultrank::io::{Records, write_text};
-use faultrank::isonoise::{Evaluation, Experiment, Isolator, Learn2Fix, Trial, evaluate};
+use faultrank::io::write_text;
+use faultrank::isonoise::{Experiment, Isolator, IsolatorKind, Learn2Fix, Trial, evaluate};
 use faultrank::report::labels::evaluation_page;
+use faultrank::tables::suite::evaluation_records;
 
 use super::options::{Inputs, Running, Settings};
-use crate::Context;
+use crate::{Context, OutputPath};
 
 #[derive(clap::Args)]
 pub(crate) struct Evaluate {
@@ -35,7 +36,7 @@ pub(crate) struct Evaluate {
     runs: usize,
     /// Write a page with box plots
     #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
+    report: Option<OutputPath>,
     #[command(flatten)]
     running: Running,
     #[command(flatten)]
@@ -46,16 +47,15 @@ impl Evaluate {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let progress = context.progress();
         let (name, trials) = self.trials(context.seed, &progress)?;
-        let (posterior, isonoise) =
-            (self.settings.posterior(), self.settings.isonoise(context.seed, None));
-        let methods: [(&str, &dyn Isolator); 2] =
-            [("posterior", &posterior), ("isonoise", &isonoise)];
+        let isolators = IsolatorKind::ALL.map(|kind| self.settings.isolator(kind, context.seed));
+        let methods = isolators.each_ref().map(|own| (own.kind.name(), own as &dyn Isolator));
         let evaluation = evaluate(&trials, &methods, &progress)?;
         drop(progress);
+        context.note(format_args!("checked {} suites from {name}", trials.len()));
         if let Some(path) = &self.report {
             write_text(path, &evaluation_page(&name, &evaluation).to_html())?;
         }
-        context.print(&records(&evaluation))
+        context.print(&evaluation_records(&evaluation))
     }
 
     fn trials(&self, seed: u64, progress: &dyn Progress) -> Result<(String, Vec<Trial>)> {
@@ -75,33 +75,4 @@ impl Evaluate {
             _ => bail!("give a table of suites, or --program, --reference and --failing"),
         }
     }
-}
-
-fn records(evaluation: &Evaluation) -> Records<'_> {
-    let mut records = Records::new([
-        "method",
-        "noise",
-        "suites",
-        "wrong",
-        "found",
-        "found_failing",
-        "found_passing",
-        "questions",
-        "hit_rate",
-    ]);
-    for level in &evaluation.levels {
-        let total = level.total();
-        records.push([
-            (&level.method).into(),
-            level.noise.into(),
-            total.suites.into(),
-            total.wrong().into(),
-            total.share_found().into(),
-            total.share_found_failing().into(),
-            total.share_found_passing().into(),
-            total.questions_per_suite().into(),
-            total.hit_rate().into(),
-        ]);
-    }
-    records
 }

@@ -1,18 +1,18 @@
 //! `faultrank labels learn`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context as _, Result, ensure};
-use faultrank::io::suite::{SuiteFile, SuiteOptions, suite_records};
-use faultrank::io::write_whole;
+use anyhow::Result;
+use faultrank::io::{self, suite::resume_suite};
 use faultrank::isonoise::{
     Careless, Error, FailureCondition, Labeller, Learn2Fix, Reference, Suite,
 };
+use faultrank::tables::suite::suite_records;
 use faultrank::{Progress, Silent};
 
 use super::options::{Inputs, Running};
 use super::person::Person;
-use crate::Context;
+use crate::{Context, OutputPath};
 
 /// Where a person's labels go unless they say otherwise, so that an interrupt loses none.
 const DEFAULT_OUT: &str = "learned-suite.csv";
@@ -38,7 +38,7 @@ pub(crate) struct Learn {
     /// Save the suite here after each label, and carry on from it if it exists [default without
     /// --reference: learned-suite.csv]
     #[arg(long, value_name = "FILE.csv")]
-    out: Option<PathBuf>,
+    out: Option<OutputPath>,
     #[command(flatten)]
     running: Running,
 }
@@ -53,17 +53,17 @@ impl Learn {
         reference.map(|reference| reference.check_fails(&suite.tests()[0])).transpose()?;
 
         let out = self.out.as_deref().or(reference.is_none().then_some(Path::new(DEFAULT_OUT)));
-        if let Some(path) =
-            out.filter(|path| path.metadata().is_ok_and(|m| m.is_file() && m.len() > 0))
+        if let Some(path) = out
+            && let Some(saved) = resume_suite(path, &suite)?
         {
-            suite = resumed(path, &suite)?;
+            suite = saved;
             context.note(format_args!(
                 "carrying on from {}; remove it to start afresh",
                 path.display()
             ));
         }
         let save = |suite: &Suite| {
-            let write = |path| write_whole(path, |file| suite_records(suite).write_csv(file));
+            let write = |path| io::save(path, &suite_records(suite));
             out.map_or(Ok(()), write).map_err(Error::custom)
         };
 
@@ -93,13 +93,4 @@ impl Learn {
             .note(format_args!("the oracle says that a test\n{}", FailureCondition::learn(&suite)));
         context.print(&suite_records(&suite))
     }
-}
-
-/// The suite at `path`, if it grew from the same failing test and can be rewritten without loss.
-fn resumed(path: &Path, start: &Suite) -> Result<Suite> {
-    let taken =
-        || format!("{} holds something other than this run's suite; set --out", path.display());
-    let file = SuiteFile::read(path, &SuiteOptions::default()).with_context(taken)?;
-    ensure!(file.is_plain() && file.suite().tests()[0] == start.tests()[0], taken());
-    Ok(file.suite().clone())
 }

@@ -1,11 +1,12 @@
 //! The options that several `labels` commands take.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result, bail, ensure};
-use faultrank::io::suite::{Executable, RunError, SuiteFile, SuiteOptions};
-use faultrank::isonoise::{Isonoise, Number, Posterior, Program};
+use anyhow::{Context as _, Result, ensure};
+use faultrank::io::suite::{Executable, SuiteFile, SuiteOptions};
+use faultrank::isonoise::{BuiltinIsolator, IsolatorKind, Isonoise, Number, Posterior};
+use faultrank::tables::ColumnOptions;
 
 use crate::Context;
 
@@ -19,26 +20,23 @@ pub(super) struct SuiteArgs {
     /// The input columns [default: every numeric one but the id and output]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     inputs: Vec<String>,
+    /// The column of the tests' ids [default: id, test or name, or else the row's number]
+    #[arg(long, value_name = "NAME")]
+    id_column: Vec<String>,
+    /// The column of the labels [default: label]
+    #[arg(long, value_name = "NAME")]
+    label_column: Option<String>,
 }
 
 impl SuiteArgs {
     pub(super) fn read(&self, context: &Context) -> Result<SuiteFile> {
         let options = SuiteOptions { trusted: self.trusted.clone(), inputs: self.inputs.clone() };
-        let file = SuiteFile::read(&self.suite, &options)?;
-        for name in file.notes() {
-            context.note(format_args!("the column `{name}` has no numbers, so it is not an input"));
-        }
+        let (id_columns, label_column) = (self.id_column.clone(), self.label_column.clone());
+        let columns = ColumnOptions { id_columns, label_column, ..ColumnOptions::default() };
+        let file = SuiteFile::read_columns(&self.suite, &options, &columns)?;
+        context.note(file.reading());
         Ok(file)
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum Method {
-    /// Each label's probability of being wrong, over all small failure conditions
-    #[value(alias = "default")]
-    Posterior,
-    /// The paper's disagreement between oracles trained on mutants
-    Isonoise,
 }
 
 #[derive(clap::Args)]
@@ -56,14 +54,10 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    pub(super) fn posterior(&self) -> Posterior {
-        Posterior { threshold: self.threshold, ..Posterior::default() }
-    }
-
-    pub(super) fn isonoise<'a>(&self, seed: u64, program: Option<&'a Executable>) -> Isonoise<'a> {
-        let program = program.map(|program| program as &dyn Program);
-        let (threshold, mutants) = (self.disagreement, self.mutants);
-        Isonoise { threshold, mutants, seed, program, ..Isonoise::default() }
+    pub(super) fn isolator(&self, kind: IsolatorKind, seed: u64) -> BuiltinIsolator {
+        let posterior = Posterior { threshold: self.threshold, ..Posterior::default() };
+        let (disagreement, mutants) = (self.disagreement, self.mutants);
+        BuiltinIsolator { kind, posterior, disagreement, mutants, seed, program: None }
     }
 }
 
@@ -77,22 +71,15 @@ pub(super) struct Running {
 impl Running {
     /// The program that `command` names, which must give a number for `inputs`.
     pub(super) fn executable(&self, command: &str, inputs: &[Number]) -> Result<Executable> {
-        // A path is taken whole, whatever spaces or backslashes it holds.
-        let is_path = Path::new(command).is_file();
-        let words = if is_path { Some(vec![command.to_owned()]) } else { shlex::split(command) };
-        let Some([program, arguments @ ..]) = words.as_deref() else {
-            bail!("`{command}` is not a command; give a program, and close every quote");
-        };
+        let executable = Executable::parse(command)?.time_limit(self.timeout);
         // This fails only if the handler is already there.
-        let _ = ctrlc::set_handler(|| Executable::kill_all_and_exit(130));
-        let executable = Executable::new(program, arguments).time_limit(self.timeout);
-        match executable.output(inputs) {
-            Ok(_) => Ok(executable),
-            Err(error @ RunError::Start { .. }) => Err(error.into()),
-            Err(error) => {
-                Err(error).context(format!("`{command}` gave no number for the failing input"))
-            }
-        }
+        let _ = ctrlc::set_handler(|| {
+            Executable::kill_all();
+            std::process::exit(130)
+        });
+        let output = executable.output(inputs);
+        output.with_context(|| format!("`{command}` gave no number for the failing input"))?;
+        Ok(executable)
     }
 }
 

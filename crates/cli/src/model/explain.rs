@@ -1,18 +1,18 @@
 //! `faultrank model explain`.
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use faultrank::explain::{Explainer, Explanation, Importances, Order, tree_shap};
-use faultrank::io::{self, Records, Sheet, Value};
+use faultrank::io::{self};
 use faultrank::rankers::Model;
-use faultrank::{Columns, Features, Ranking, report};
+use faultrank::tables::{ModelRows, results};
+use faultrank::{Features, Ranking, report};
 
 use super::Applied;
-use crate::Context;
 use crate::context::Format;
 use crate::terminal::harmless;
+use crate::{Context, OutputPath};
 
 /// The rows that a terminal shows unless some are asked for.
 const SHOWN: usize = 5;
@@ -32,7 +32,7 @@ pub(crate) struct Explain {
     ids: Vec<String>,
     /// Write an HTML page with importances, waterfalls and similarities
     #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
+    report: Option<OutputPath>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -45,7 +45,8 @@ enum Method {
 
 impl Explain {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (model, ids, all) = self.applied.read(context)?;
+        let (model, ModelRows { ids, features: all, reading, .. }) = self.applied.read(context)?;
+        context.note(reading);
         let asked: Vec<usize> = self.ids.iter().map(|id| ids.find(id)).collect::<Result<_, _>>()?;
         let (explanations, rows) = if asked.is_empty() {
             (self.explain(&model, &all, &all, context)?, (0..all.rows()).collect())
@@ -61,11 +62,7 @@ impl Explain {
         if context.format() == Format::Table && self.applied.out.is_none() {
             return self.describe(&ids, &explanations, context);
         }
-        let mut records = Records::new(header(model.columns()));
-        for (id, explanation) in ids.into_iter().zip(&explanations) {
-            let amounts = explanation.amounts().iter().map(|&amount| Value::from(amount));
-            records.push([id.into(), explanation.baseline().into()].into_iter().chain(amounts));
-        }
+        let records = results::model::explanations(ids, model.columns(), &explanations);
         context.print_or_save(&records, self.applied.out.as_deref())
     }
 
@@ -76,11 +73,13 @@ impl Explain {
         all: &Features<'_>,
         context: &Context,
     ) -> Result<Vec<Explanation>> {
-        let given =
-            self.background.as_ref().map(|path| Sheet::read_features(path, model.columns()));
+        let given = self
+            .background
+            .as_ref()
+            .map(|path| io::read_features(path, model.columns(), &self.applied.rows.options()));
         let given = given.transpose()?;
         let background = match (&given, self.method) {
-            (Some((_, features)), _) => features.view(),
+            (Some(given), _) => given.features.view(),
             (None, Method::BreakDown) => all.view(),
             (None, Method::Shap) => return Ok(tree_shap(model, rows)?),
         };
@@ -121,19 +120,4 @@ impl Explain {
         }
         Ok(())
     }
-}
-
-/// `id`, `baseline` and the features. One with either name gets a prefix, as JSON keys must differ.
-fn header(features: &Columns) -> Vec<String> {
-    const OWN: [&str; 2] = ["id", "baseline"];
-    let distinct = |name: Cow<'_, str>| {
-        let mut name = name.into_owned();
-        if OWN.contains(&name.as_str()) {
-            while features.index(&name).is_ok() {
-                name.insert_str(0, "feature.");
-            }
-        }
-        name
-    };
-    OWN.map(String::from).into_iter().chain(features.names().map(distinct)).collect()
 }

@@ -6,11 +6,13 @@ mod train;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use faultrank::io::{self, Ids, Records, Sheet};
+use faultrank::Ranker;
+use faultrank::io::{self};
 use faultrank::rankers::Model;
-use faultrank::{Features, Ranker};
+use faultrank::tables::{ModelRows, results};
 
-use crate::Context;
+use crate::columns::Rows;
+use crate::{Context, OutputPath};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -37,21 +39,23 @@ impl Command {
 struct Applied {
     /// A model from `model train`, LightGBM (text) or XGBoost (JSON)
     model: PathBuf,
-    /// A table, .npy or .npz with the model's columns
+    /// A table or an array with the model's columns
     features: PathBuf,
     /// Write the result to this file instead of printing it
     #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    out: Option<OutputPath>,
+    #[command(flatten)]
+    rows: Rows,
 }
 
 impl Applied {
-    fn read(&self, context: &Context) -> Result<(Model, Ids, Features<'static>)> {
+    fn read(&self, context: &Context) -> Result<(Model, ModelRows<'static>)> {
         let model = io::read_model(&self.model)?;
         if model.is_constant() {
             context.note("this model has no split, so every row gets the same score");
         }
-        let (ids, features) = Sheet::read_features(&self.features, model.columns())?;
-        Ok((model, ids, features))
+        let rows = io::read_features(&self.features, model.columns(), &self.rows.options())?;
+        Ok((model, rows))
     }
 }
 
@@ -66,17 +70,18 @@ pub(crate) struct Score {
 
 impl Score {
     fn run(self, context: &Context) -> Result<()> {
-        let (model, ids, features) = self.applied.read(context)?;
+        let (model, rows) = self.applied.read(context)?;
         anyhow::ensure!(
             !self.probability || model.link().probability(0.0).is_some(),
             "this model's scores only order rows; leave out --probability"
         );
-        let extra = self.probability.then_some("probability");
-        let mut records = Records::new(["id", "score"].into_iter().chain(extra));
-        for (row, score) in model.checked_score(&features)?.into_iter().enumerate() {
-            let probability = extra.map(|_| model.link().probability(score).into());
-            records.push([ids.get(row).into(), score.into()].into_iter().chain(probability));
-        }
-        context.print_or_save(&records, self.applied.out.as_deref())
+        let of_score = |score| model.link().probability(score);
+        let probability = self.probability.then_some(&of_score as _);
+        let records =
+            results::model::scores(&rows.ids, &model.checked_score(&rows.features)?, probability);
+        context.print_or_save(&records, self.applied.out.as_deref())?;
+        // Afterwards, so that a closed pipe ends the command in silence.
+        context.note(&rows.reading);
+        Ok(())
     }
 }

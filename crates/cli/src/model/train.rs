@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
-use faultrank::io::{self, TrainingData};
+use faultrank::io;
 use faultrank::rankers::{Boosting, Forest, Gain, Logistic, Model};
+use faultrank::tables::ColumnOptions;
 use faultrank::{Examples, Progress};
 
-use crate::Context;
+use crate::columns::Rows;
+use crate::{Context, OutputPath};
 
 #[derive(clap::Args)]
 pub(crate) struct Train {
-    /// A table, .npy or .npz with a row for each item; an empty cell is a missing value
+    /// A table or an array with a row for each item; an empty cell is a missing value
     features: PathBuf,
     /// 1 or 0 for each row, or a relevance level for lambdamart: a file, or a column of FEATURES
     #[arg(long, value_name = "FILE")]
@@ -24,7 +26,12 @@ pub(crate) struct Train {
     ranker: Kind,
     /// Where to save the model, as JSON
     #[arg(long, value_name = "MODEL")]
-    out: PathBuf,
+    out: OutputPath,
+    /// The column of the targets, in a file of several
+    #[arg(long, value_name = "NAME", help_heading = "Columns and rows")]
+    label_column: Option<String>,
+    #[command(flatten)]
+    rows: Rows,
     #[command(flatten)]
     settings: Settings,
 }
@@ -64,7 +71,11 @@ struct Settings {
 impl Train {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         self.settings.check(self.ranker)?;
-        let data = TrainingData::read(&self.features, &self.target, self.groups.as_deref())?;
+        let columns =
+            ColumnOptions { label_column: self.label_column.clone(), ..self.rows.options() };
+        let data =
+            io::read_training(&self.features, &self.target, self.groups.as_deref(), &columns)?;
+        context.note(&data.reading);
         if data.groups.is_some() && self.ranker != Kind::Lambdamart {
             context.note("only lambdamart uses groups; this ranker learns from all rows alike");
         }

@@ -1,17 +1,18 @@
 //! `faultrank tests backtest`.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use faultrank::history::{
     Backtest, Builds, Error, Method, Quality, Replayed, Scorecard, replay_orders,
 };
-use faultrank::io::{CsvWriter, Records, Value, write_text, write_whole};
+use faultrank::io::{CsvWriter, write_text, write_whole};
 use faultrank::report::history::backtest_page;
+use faultrank::tables::{Records, Value};
 
 use super::options::{Columns, METHODS, Source, Tuning, note_withheld};
-use crate::Context;
+use crate::{Context, OutputPath};
 
 #[derive(clap::Args)]
 pub(crate) struct BacktestMethods {
@@ -28,13 +29,13 @@ pub(crate) struct BacktestMethods {
     refit_growth: f64,
     /// Write the first method's order for every build, as build,rank,test
     #[arg(long, value_name = "FILE")]
-    orders: Option<PathBuf>,
+    orders: Option<OutputPath>,
     /// Write the share of failures caught against the share of time spent, for each method
     #[arg(long, value_name = "FILE")]
-    curves: Option<PathBuf>,
+    curves: Option<OutputPath>,
     /// Also write a page with the figures and their charts
     #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
+    report: Option<OutputPath>,
     #[command(flatten)]
     tuning: Tuning,
     #[command(flatten)]
@@ -58,7 +59,7 @@ impl BacktestMethods {
             write_orders(path, &*builds, backtest.methods[0].clone(), context)?;
         }
         if let Some(path) = &self.curves {
-            curves(&cards).save(path)?;
+            faultrank::io::save(path, &curves(&cards))?;
         }
         if let Some(path) = &self.report {
             let title = self.source.path().file_name().unwrap_or_default().to_string_lossy();

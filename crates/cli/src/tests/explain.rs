@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use faultrank::history::{Answer, Evidence, Method, Questions, Study, Subject};
 use faultrank::io::history::read_suite;
-use faultrank::io::{Records, Value, write_text};
+use faultrank::io::write_text;
 use faultrank::report::history::study_page;
+use faultrank::tables::{Records, Value};
 
 use super::options::{Changes, Columns, METHODS, Source, Tuning};
-use crate::Context;
 use crate::context::Format;
+use crate::{Context, OutputPath};
 
 #[derive(clap::Args)]
 pub(crate) struct Explain {
@@ -43,7 +44,7 @@ pub(crate) struct Explain {
     span: usize,
     /// Also write a page with every answer and its chart
     #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
+    report: Option<OutputPath>,
     #[arg(long, default_value = "default", help = METHODS)]
     method: Method,
     #[command(flatten)]

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use faultrank::history::{Basis, Budget, Feature, History, Method, Order, Plan, Prioritiser};
 use faultrank::io::history::{Runner, read_suite};
-use faultrank::io::{Records, write_text};
+use faultrank::io::write_text;
 use faultrank::report::history::order_page;
+use faultrank::tables::Records;
 
 use super::options::{Changes, Columns, METHODS, Tuning, note_withheld};
-use crate::Context;
+use crate::{Context, OutputPath};
 
 #[derive(clap::Args)]
 pub(crate) struct OrderTests {
@@ -29,7 +30,7 @@ pub(crate) struct OrderTests {
     budget: Option<Budget>,
     /// Write the tests that the budget leaves out here, and not to standard error
     #[arg(long, value_name = "FILE")]
-    left_out: Option<PathBuf>,
+    left_out: Option<OutputPath>,
     /// Run this test first, whatever the budget; * matches anything. May be repeated
     #[arg(long, value_name = "TEST")]
     pin: Vec<String>,
@@ -38,10 +39,10 @@ pub(crate) struct OrderTests {
     runner: Option<For>,
     /// Write the result here, and not to standard output
     #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    out: Option<OutputPath>,
     /// Also write a page with the order and its reasons
     #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
+    report: Option<OutputPath>,
     #[arg(long, default_value = "default", help = METHODS)]
     method: Method,
     #[command(flatten)]
@@ -152,7 +153,7 @@ fn note_basis(order: &Order, method: &Method, builds: usize, context: &Context) 
 fn report_left_out(
     tests: &[&str],
     total: usize,
-    file: Option<PathBuf>,
+    file: Option<OutputPath>,
     context: &Context,
 ) -> Result<()> {
     let list: String = tests.iter().flat_map(|test| [test, "\n"]).collect();

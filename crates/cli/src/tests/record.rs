@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use faultrank::history::{Builds, Counts, Memory};
 use faultrank::io::history::{HistoryTable, Store, read_reports};
-use faultrank::io::{Records, Value, write_whole};
+use faultrank::io::write_whole;
+use faultrank::tables::{Records, Value};
 
 use super::options::{Changes, Columns, note_withheld};
-use crate::Context;
 use crate::context::Format;
+use crate::{Context, OutputPath};
 
 #[derive(clap::Args)]
 pub(crate) struct Record {
@@ -89,27 +90,25 @@ impl Import {
 pub(crate) struct Export {
     /// The table to write [default: standard output]
     #[arg(value_name = "TABLE")]
-    table: Option<PathBuf>,
+    table: Option<OutputPath>,
     /// The history store
     #[arg(long, value_name = "DB")]
     history: PathBuf,
     /// The table to write, as an option
     #[arg(long, value_name = "FILE", conflicts_with = "table")]
-    out: Option<PathBuf>,
+    out: Option<OutputPath>,
 }
 
 impl Export {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let store = Store::open(&self.history)?;
         let (table, out) = (HistoryTable::new(&store)?, self.table.or(self.out));
-        let extension = out.as_ref().and_then(|path| path.extension());
-        let is_json = extension.is_some_and(|end| end.eq_ignore_ascii_case("json"));
         match (&out, context.format()) {
             (Some(path), _) if Store::is_at(path) => {
                 anyhow::bail!("{} is a store; name another file for the table", path.display())
             }
             (None, Format::Csv) => context.write(|out| table.write_csv(out)),
-            (Some(path), Format::Csv | Format::Table) if !is_json => {
+            (Some(path), _) if context.format_of(path) == faultrank::io::OutputFormat::Csv => {
                 Ok(write_whole(path, |out| table.write_csv(out))?)
             }
             _ => context.print_or_save(&table.to_records()?, out.as_deref()),

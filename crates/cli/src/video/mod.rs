@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use faultrank::MatrixView;
-use faultrank::io::{Records, write_npy};
+use faultrank::io::write_npy;
+use faultrank::tables::Records;
 use faultrank::video::{Clips, Error, FeatureFormats, Noise, NoiseKind, Shard};
 pub(crate) use options::ClipOptions;
 
@@ -102,7 +103,7 @@ impl FeatureFormats for Formats {
     fn write_ids(&self, path: &Path, ids: &[String]) -> Result<(), Error> {
         let mut records = Records::new(["id"]);
         ids.iter().for_each(|id| records.push([id.into()]));
-        records.save(path).map_err(Error::custom)
+        faultrank::io::save(path, &records).map_err(Error::custom)
     }
 
     fn write_array(&self, path: &Path, values: MatrixView<'_>) -> Result<(), Error> {

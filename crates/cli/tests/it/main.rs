@@ -3,6 +3,7 @@
 mod inputs;
 mod model;
 mod output;
+mod overwriting;
 
 use std::fs;
 use std::process::Command;

@@ -79,7 +79,7 @@ fn a_table_and_its_store_give_the_same_export_and_backtest() {
     project.write("t.csv", table());
     project.run("import t.csv --history h.db");
     assert_eq!(project.run("export --history h.db").0, table());
-    assert!(project.refuse("export --history h.db h.db").contains("is a store"));
+    assert!(project.refuse("export --history h.db h.db").contains("would replace"));
     let (figures, _) = project.run("backtest t.csv --orders o.csv --curves c.csv --report b.html");
     assert_eq!(figures, project.run("backtest h.db").0);
     assert!(figures.starts_with("method,builds,apfd,apfdc,time_to_first_failure,"));

@@ -7,7 +7,7 @@ use std::net::TcpListener;
 use std::process::Command;
 
 use assert_cmd::assert::{Assert, OutputAssertExt};
-use faultrank::io::Sheet;
+use faultrank::io::read_sheet;
 use tempfile::TempDir;
 
 /// A folder whose `clips` holds a clip of each colour, and a file that is not video.
@@ -41,7 +41,7 @@ fn assert_says(run: &Assert, words: &[&str]) {
 }
 
 fn matrix(folder: &TempDir, name: &str) -> faultrank::ndarray::Array2<f64> {
-    Sheet::read(folder.path().join(name), "features").unwrap().values.view().to_f64()
+    read_sheet(folder.path().join(name), "features").unwrap().values.view().to_f64()
 }
 
 #[test]

@@ -3,18 +3,38 @@
 use std::path::Path;
 
 use faultrank_isonoise::{Suite, Transcript};
+use faultrank_tables::{Error, Place};
 
-use crate::{Error, Place, read_text, write_text};
+use crate::input::read_text;
+use crate::write::write_text;
 
 /// Above the largest suite's saved form.
 const MAX_BYTES: u64 = 128 << 20;
+
+/// What a saved exchange says beside its transcript.
+#[derive(serde::Deserialize)]
+struct Extra {
+    /// Whether the suite's file had every correction when the exchange was saved.
+    #[serde(default)]
+    is_in_suite: bool,
+}
 
 /// Saves a transcript, whole or not at all.
 ///
 /// # Errors
 /// If the file cannot be written.
 pub fn save_exchange(path: impl AsRef<Path>, transcript: &Transcript) -> Result<(), Error> {
-    write_text(path, &(transcript.to_json() + "\n"))
+    write_exchange(path.as_ref(), transcript, false)
+}
+
+pub(super) fn write_exchange(
+    path: &Path,
+    transcript: &Transcript,
+    is_in_suite: bool,
+) -> Result<(), Error> {
+    let json = transcript.to_json();
+    let fields = json.strip_suffix('}').expect("a transcript is a JSON object");
+    write_text(path, &format!("{fields},\"is_in_suite\":{is_in_suite}}}\n"))
 }
 
 /// The saved transcript of a suite's check, or a new one if no answer has been saved at `path`.
@@ -24,14 +44,18 @@ pub fn save_exchange(path: impl AsRef<Path>, transcript: &Transcript) -> Result<
 /// # Errors
 /// If the file is damaged, is from a later release, or holds answers about another suite.
 pub fn resume_exchange(path: impl AsRef<Path>, suite: &Suite) -> Result<Transcript, Error> {
-    let path = path.as_ref();
+    Ok(read_exchange(path.as_ref(), suite)?.0)
+}
+
+/// The transcript, and whether the suite's file had all of its corrections when it was saved.
+pub(super) fn read_exchange(path: &Path, suite: &Suite) -> Result<(Transcript, bool), Error> {
     if !path.try_exists().map_err(|cause| Error::read(path, cause))? {
-        return Ok(suite.clone().into());
+        return Ok((suite.clone().into(), false));
     }
-    let saved = Transcript::from_json(&read_text(path, MAX_BYTES)?);
-    let saved = saved.map_err(|cause| Place::file(path).content(cause))?;
+    let json = read_text(path, MAX_BYTES)?;
+    let saved = Transcript::from_json(&json).map_err(|cause| Place::file(path).content(cause))?;
     if saved.answers().is_empty() {
-        return Ok(suite.clone().into());
+        return Ok((suite.clone().into(), false));
     }
     let (given, confirmed) = (saved.given(), saved.confirmed());
     let is_same = (given.tests(), given.trusted()) == (suite.tests(), suite.trusted())
@@ -40,5 +64,5 @@ pub fn resume_exchange(path: impl AsRef<Path>, suite: &Suite) -> Result<Transcri
         return Err(Place::file(path)
             .invalid("it holds answers about a different suite; move it away to start afresh"));
     }
-    Ok(saved)
+    Ok((saved, serde_json::from_str(&json).is_ok_and(|extra: Extra| extra.is_in_suite)))
 }

@@ -6,9 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use faultrank_isonoise::{Number, Program};
+use faultrank_tables::quoted;
 use subprocess::{Exec, Job, Process, Redirection};
-
-use crate::error::quoted;
 
 /// The most that a program may print, in bytes.
 const MAX_OUTPUT: usize = 4096;
@@ -16,7 +15,7 @@ const MAX_OUTPUT: usize = 4096;
 /// Far above any real use, and safe to add to the present time.
 const MAX_TIME_LIMIT: Duration = Duration::from_secs(1 << 24);
 
-/// The programs that are running now, for [`Executable::kill_all_and_exit`].
+/// The programs that are running now, for [`Executable::kill_all`].
 static RUNNING: Mutex<Vec<Process>> = Mutex::new(Vec::new());
 
 /// A program to run without a shell, with a time limit and a cap of 4 KiB on its output.
@@ -41,6 +40,9 @@ pub enum RunError {
     #[error("cannot run `{}`: {cause}", program.display())]
     Start { program: OsString, cause: io::Error },
 
+    #[error("`{command}` is not a command; give a program, and close every quote")]
+    NotACommand { command: String },
+
     #[error("it was stopped at its time limit of {limit:?}")]
     TimedOut { limit: Duration },
 
@@ -54,7 +56,29 @@ pub enum RunError {
     NotANumber { output: String },
 }
 
+impl RunError {
+    /// Never: a run has no progress to cancel.
+    pub fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
 impl Executable {
+    /// A command as it is typed: quotes group words, and nothing is expanded. The path of a file is
+    /// taken whole. On Windows a backslash separates folders, and escapes nothing.
+    ///
+    /// # Errors
+    /// If it is blank, or a quote is not closed.
+    pub fn parse(command: &str) -> Result<Self, RunError> {
+        let is_path = std::path::Path::new(command).is_file();
+        let words =
+            if is_path { Some(vec![command.into()]) } else { words(command, cfg!(windows)) };
+        match words.as_deref() {
+            Some([program, arguments @ ..]) => Ok(Self::new(program, arguments)),
+            _ => Err(RunError::NotACommand { command: command.into() }),
+        }
+    }
+
     /// A program and its arguments, with a time limit of 2 seconds a run.
     pub fn new(
         program: impl Into<OsString>,
@@ -88,13 +112,14 @@ impl Executable {
         }
     }
 
-    /// Kills every program that is running, and exits this process. Call it on an interrupt: each
-    /// program has a process group of its own, which Ctrl-C does not reach.
-    pub fn kill_all_and_exit(code: i32) -> ! {
-        // The lock is held to the end, so that nothing more starts.
+    /// Kills every program that is running, and makes any later run wait for ever. Call it on an
+    /// interrupt, just before exiting: each program has a process group of its own, which Ctrl-C
+    /// does not reach.
+    pub fn kill_all() {
         let running = running();
         running.iter().for_each(kill);
-        std::process::exit(code)
+        // The lock stays held, so that nothing more starts.
+        std::mem::forget(running);
     }
 
     fn start(&self, inputs: &[Number]) -> io::Result<Job> {
@@ -155,4 +180,23 @@ fn kill(process: &Process) {
     #[cfg(unix)]
     let _ = subprocess::unix::ProcessExt::send_signal_group(process, 9);
     let _ = process.kill();
+}
+
+fn words(command: &str, keeps_backslashes: bool) -> Option<Vec<String>> {
+    // No command holds a NUL, so one can stand in for a backslash while the words are split.
+    let hidden = if keeps_backslashes { command.replace('\\', "\0") } else { command.to_owned() };
+    Some(shlex::split(&hidden)?.iter().map(|word| word.replace('\0', "\\")).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_backslash_is_kept_on_windows_and_escapes_elsewhere() {
+        let words = |command, on_windows| super::words(command, on_windows).unwrap();
+        assert_eq!(
+            words(r#"tools\prog.exe "C:\a b\" {}"#, true),
+            [r"tools\prog.exe", r"C:\a b\", "{}"]
+        );
+        assert_eq!(words(r"my\ prog x", false), ["my prog", "x"]);
+    }
 }

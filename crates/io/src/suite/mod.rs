@@ -2,21 +2,19 @@
 //!
 //! | To | Use |
 //! | --- | --- |
-//! | Read a suite, and write it back corrected | [`SuiteFile`] |
+//! | Read a suite | [`SuiteFile`] |
 //! | Answer questions from a table | [`Answers`] |
-//! | Pause and resume a check | [`save_exchange`], [`resume_exchange`] |
+//! | Save each answer and correction, and resume | [`Ledger`] |
 //! | Read suites with known mistakes | [`read_trials`] |
 //! | Run a program under test | [`Executable`] |
 
-mod answers;
-mod cells;
 mod exchange;
 mod executable;
 mod file;
-mod trials;
+mod ledger;
 
-pub use answers::Answers;
 pub use exchange::{resume_exchange, save_exchange};
 pub use executable::{Executable, RunError};
-pub use file::{SuiteFile, SuiteOptions, suite_records};
-pub use trials::read_trials;
+pub use faultrank_tables::suite::SuiteOptions;
+pub use file::{Answers, SuiteFile, read_trials, resume_suite};
+pub use ledger::Ledger;

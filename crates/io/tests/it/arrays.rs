@@ -1,5 +1,6 @@
 use faultrank_core::Matrix;
-use faultrank_io::{Error, Sheet, write_npy};
+use faultrank_io::{Error, read_sheet, write_npy};
+use faultrank_tables::Sheet;
 use ndarray::{Array2, array};
 use proptest::prelude::*;
 
@@ -8,8 +9,8 @@ use crate::{assert_refused, file, gzip, seeded};
 /// NumPy 2.4's `savez_compressed` of `[[1, 2, 3], [4, 5, 6]]` in many forms.
 const KINDS: &str = "tests/it/arrays/kinds.npz";
 
-fn member(name: &str) -> Result<Sheet, Error> {
-    Sheet::read(format!("{KINDS}:{name}"), "values")
+fn member(name: &str) -> Result<Sheet<'static>, Error> {
+    read_sheet(format!("{KINDS}:{name}"), "values")
 }
 
 fn npy(descr: &str, shape: &str) -> Vec<u8> {
@@ -34,15 +35,15 @@ fn other_arrays_are_refused_by_name() {
     assert_refused(member("cube"), "[2, 2, 2]");
     assert_refused(member("objects"), "pickled");
     assert_refused(member("records"), "records");
-    assert_refused(member("names"), "text");
+    assert_refused(member("names"), "expected a number");
     assert_refused(member("complex"), "`<c8`");
-    assert_refused(Sheet::read(KINDS, "logits"), "no array `logits`; choose one of `float16`");
-    assert_eq!(Sheet::read(KINDS, "int8").unwrap().ids.rows(), 2);
+    assert_refused(read_sheet(KINDS, "logits"), "no array `logits`; choose one of `float16`");
+    assert_eq!(read_sheet(KINDS, "int8").unwrap().ids.rows(), 2);
 }
 
 #[test]
 fn a_header_is_not_believed() {
-    let read = |bytes: Vec<u8>| Sheet::read(file(bytes), "values");
+    let read = |bytes: Vec<u8>| read_sheet(file(bytes), "values");
     assert_refused(read(npy("'<f8'", "(100000, 100000)")), "shorter than its header");
     assert_refused(read(gzip(npy("'<f8'", "(100000, 100000)"))), "shorter than its header");
     assert_refused(read(npy("'<f8'", "(99999999999, 99999999999)")), "limit");
@@ -56,11 +57,11 @@ fn a_written_array_reads_back_in_parallel_and_as_a_stream() {
     let values = Array2::from_shape_fn((1100, 1000), |(row, column)| (row * 1000 + column) as f32);
     let saved = file("");
     write_npy(&saved, values.t()).unwrap();
-    let read = Sheet::read(&saved, "values").unwrap().values;
+    let read = read_sheet(&saved, "values").unwrap().values;
     assert!(matches!(read, Matrix::F32(read) if read == values.t()));
     write_npy(&saved, array![[0.1, -2.0]]).unwrap();
     let packed = file(gzip(std::fs::read(&saved).unwrap()));
-    assert_eq!(Sheet::read(packed, "values").unwrap().values.view().to_f64(), array![[0.1, -2.0]]);
+    assert_eq!(read_sheet(packed, "values").unwrap().values.view().to_f64(), array![[0.1, -2.0]]);
 }
 
 proptest! {
@@ -70,7 +71,7 @@ proptest! {
     fn a_damaged_header_causes_no_panic(at in 6..72usize, byte in "[ -~]") {
         let mut bytes = npy("'<f4'", "(2, 3)");
         bytes[at] = byte.as_bytes()[0];
-        if let Ok(sheet) = Sheet::read(file(bytes), "values") {
+        if let Ok(sheet) = read_sheet(file(bytes), "values") {
             prop_assert!(sheet.ids.rows() * sheet.columns.len() <= 64);
         }
     }

@@ -1,6 +1,9 @@
+use std::path::Path;
+
 use faultrank_core::{Features, Silent};
 use faultrank_inputs::{Method, Prioritiser};
-use faultrank_io::{ClassifierData, ClassifierFiles, Error, OutputKind, TrainingData};
+use faultrank_io::{ClassifierData, ClassifierFiles, Error, OutputKind, read_training};
+use faultrank_tables::{ColumnOptions, TrainingData};
 
 use crate::{assert_refused, file};
 
@@ -12,6 +15,14 @@ fn labelled(outputs: &str, labels: &str) -> Result<ClassifierData, Error> {
     let mut files = ClassifierFiles::new(outputs.path(), OutputKind::Probabilities);
     files.labels = Some(labels.path().into());
     files.read()
+}
+
+fn training(
+    features: &Path,
+    targets: &Path,
+    groups: Option<&Path>,
+) -> Result<TrainingData<'static>, Error> {
+    read_training(features, targets, groups, &ColumnOptions::default())
 }
 
 #[test]
@@ -54,7 +65,10 @@ fn doubtful_labels_are_refused_with_their_cause() {
     assert_refused(labelled(BARE, "label\n0\n1\n"), "it has 2 rows");
     assert_refused(labelled(NAMED, "id,label\na,cow\n"), "one of the classes `cat`, `dög`");
     assert_refused(labelled(NAMED, "id,label\na,cat\nz,cat\n"), "line 3: the id `z` is not in");
-    assert_refused(labelled(NAMED, "id,label\na,cat\na,dög\n"), "no earlier row");
+    assert_refused(
+        labelled(NAMED, "id,label\na,cat\na,dög\n"),
+        "line 3, column `label`: found `dög`; expected `cat`",
+    );
     assert_refused(labelled(NAMED, "a,cat\nb,cat\n"), "add a header");
 }
 
@@ -104,10 +118,10 @@ fn outputs_are_taken_as_the_kind_that_was_named() {
 fn one_file_can_hold_both_targets_and_groups() {
     let features = file(NAMED);
     let both = file("id;target;group\nc;0,5;x\nb;1;y\na;2;x\nz;9;x\n");
-    let data = TrainingData::read(features.path(), both.path(), Some(both.path())).unwrap();
+    let data = training(features.path(), both.path(), Some(both.path())).unwrap();
     assert_eq!(data.targets, [2.0, 1.0, 0.5]);
     assert_eq!(data.groups.unwrap().of_rows(), [0, 1, 0]);
-    let read = |targets| TrainingData::read(features.path(), file(targets).path(), None);
+    let read = |targets| training(features.path(), file(targets).path(), None);
     assert_refused(read("id,y\na,1\nb,0\n"), "the id `c` is not in");
     assert_refused(read("y\n1\nNaN\n0\n"), "line 3");
 }
@@ -117,7 +131,7 @@ fn the_target_never_becomes_a_feature() {
     let features = file("build,age,label\nx,3,1\nx,4,0\n");
     let apart = file("label\n1\n0\n");
     for targets in ["LABEL".as_ref(), features.path(), apart.path()] {
-        let data = TrainingData::read(features.path(), targets, Some("build".as_ref())).unwrap();
+        let data = training(features.path(), targets, Some("build".as_ref())).unwrap();
         assert!(data.features.columns().names().eq(["age"]));
         assert_eq!((data.targets, data.groups.unwrap().count()), (vec![1.0, 0.0], 1));
     }
@@ -127,7 +141,7 @@ fn the_target_never_becomes_a_feature() {
 fn a_folder_does_not_hide_a_column_of_its_name() {
     assert!(std::path::Path::new("tests").is_dir());
     let features = file("age,tests\n3,1\n4,0\n");
-    let data = TrainingData::read(features.path(), "tests".as_ref(), None).unwrap();
+    let data = training(features.path(), "tests".as_ref(), None).unwrap();
     assert_eq!(data.targets, [1.0, 0.0]);
 }
 
@@ -162,7 +176,12 @@ fn arrays_of_clips_are_joined_through_their_list() {
         seen.column(seen.columns().index("temporal.0").unwrap())
     };
     assert_eq!(read("id\nc\na\nb\n"), [2.0, 3.0, 1.0]);
-    for unrelated in ["id\nx\ny\nz\n", "id,label\nc,0\na,0\nb,0\n"] {
-        assert_eq!(read(unrelated), [1.0, 2.0, 3.0]);
-    }
+    assert_eq!(read("id,label\nc,0\na,0\nb,0\n"), [1.0, 2.0, 3.0], "this is no list of its rows");
+    std::fs::write(folder.path().join("clips.csv"), "id\nclips/c\nclips/a\nclips/b\n").unwrap();
+    assert_refused(files.read(), "the id `a` is not in");
+
+    // Outputs without ids may be in the order of either list.
+    let (bare, labels) = (file(BARE), file("id,label\nclips/a,0\nclips/b,1\nclips/c,\n"));
+    (files.outputs, files.labels) = (bare.path().into(), Some(labels.path().into()));
+    assert_refused(files.read(), "give the outputs a column of ids");
 }

@@ -1,10 +1,11 @@
-use faultrank_io::{Error, Sheet, Table, read_text};
+use faultrank_io::{Error, read_sheet, read_table, read_text};
+use faultrank_tables::Table;
 use proptest::prelude::*;
 
 use crate::{assert_refused, file, gzip, seeded};
 
 fn table(content: impl AsRef<[u8]>) -> Result<Table, Error> {
-    Table::read(file(content))
+    read_table(file(content))
 }
 
 fn numbers(content: &str) -> Result<Vec<f64>, Error> {
@@ -84,7 +85,7 @@ fn bad_tables_are_refused_by_cause() {
     assert_refused(table("a,b\n1,2,3\n4,5,6\n"), "line 2: this row has 3 cells");
     assert_refused(table("a,b\n1,x\n2,\"y\n3,z\n"), "line 3: a quote opens here");
     assert_refused(table(b"a,b\n1,x\n2,caf\xe9\n"), "line 3: this is not UTF-8");
-    assert_refused(table(b"PK\x03\x04"), "save the table as CSV");
+    assert_refused(table(b"PK\x03\x04"), "archive is cut off");
     assert_refused(table(&gzip("a,b\n1,2\n")[..20]), "cut off");
     assert_refused(numbers("a,b\n1,2\n"), "no column `x`; the columns are `a`, `b`");
     assert_refused(numbers("x,x\n1,2\n"), "two columns");
@@ -108,13 +109,13 @@ proptest! {
     #[test]
     fn no_text_causes_a_panic(text in r#"([,;\t\n\r" '#.:]|0|1|a|é|id|\u{feff}|\u{a0}){0,24}"#) {
         let file = file(text);
-        if let Ok(table) = Table::read(&file) {
+        if let Ok(table) = read_table(&file) {
             for column in table.columns().chain(table.index()) {
                 prop_assert_eq!(column.texts().count(), table.rows());
                 let _ = (column.numbers(), (0..table.rows()).map(|row| column.integer(row)).collect::<Vec<_>>());
             }
         }
-        if let Ok(sheet) = Sheet::read(&file, "values") {
+        if let Ok(sheet) = read_sheet(&file, "values") {
             prop_assert_eq!(sheet.values.view().dim(), (sheet.ids.rows(), sheet.columns.len()));
         }
     }

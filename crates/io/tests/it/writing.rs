@@ -1,9 +1,10 @@
 use std::fs;
 
-use faultrank_io::{Records, Table, Value, write_text, write_whole};
+use faultrank_io::{OutputFormat, read_table, write_text, write_whole};
+use faultrank_tables::{Records, Value};
 use proptest::prelude::*;
 
-use crate::{assert_refused, file, seeded};
+use crate::{assert_refused, csv, file, seeded};
 
 #[test]
 fn formulas_are_disarmed_and_numbers_are_not() {
@@ -12,11 +13,9 @@ fn formulas_are_disarmed_and_numbers_are_not() {
         records.push([text.into(), Value::Missing]);
     }
     records.push([(-3).into(), (0.1 + 0.2).into()]);
-    let mut csv = Vec::new();
-    records.write_csv(&mut csv).unwrap();
     let expected =
         "'=name,x\n'=1+1,\n-7,\n'-a,\n'@b,\n''+c,\n'd,\n\"a;=1\",\n-3,0.30000000000000004\n";
-    assert_eq!(String::from_utf8(csv).unwrap(), expected);
+    assert_eq!(csv(&records), expected);
 }
 
 #[test]
@@ -24,7 +23,7 @@ fn json_keeps_types_and_column_order() {
     let mut records = Records::new(["z", "a", "m"]);
     records.push(["=\"".into(), 2.into(), f64::NAN.into()]);
     let mut json = Vec::new();
-    records.write_json(&mut json).unwrap();
+    OutputFormat::Json.write(&records, &mut json).unwrap();
     assert_eq!(String::from_utf8(json).unwrap(), "[\n{\"z\":\"=\\\"\",\"a\":2,\"m\":null}\n]\n");
 }
 
@@ -74,9 +73,8 @@ proptest! {
     ) {
         let mut records = Records::new(["id", "score"]);
         rows.iter().for_each(|(id, score)| records.push([id.trim().into(), (*score).into()]));
-        let saved = file("");
-        records.write_csv(saved.as_file())?;
-        let table = Table::read(&saved)?;
+        let saved = file(csv(&records));
+        let table = read_table(&saved)?;
         prop_assert_eq!(table.rows(), rows.len());
         for (row, (id, score)) in rows.iter().enumerate() {
             prop_assert_eq!(table.column("id")?.text(row), id.trim());

@@ -1,0 +1,9 @@
+//! Arrays: NumPy's `.npy` and `.npz`, and safetensors.
+
+mod member;
+pub(crate) mod npy;
+pub(crate) mod npz;
+pub(crate) mod safetensors;
+mod values;
+
+pub(crate) use member::Member;

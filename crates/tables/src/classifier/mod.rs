@@ -1,0 +1,10 @@
+//! Joins what is known about a classifier's inputs: outputs, labels, groups and features.
+
+mod classes;
+mod join;
+mod labels;
+mod misfit;
+mod outputs;
+
+pub use join::{ClassifierData, ClassifierTables, FeatureTable, JoinedRows};
+pub use labels::LabelCells;

@@ -1,0 +1,9 @@
+//! Each job's results as tables.
+
+mod arrow;
+mod display;
+pub mod model;
+pub(crate) mod records;
+
+pub use display::harmless;
+pub use records::{Records, Value};
