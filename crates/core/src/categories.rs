@@ -113,7 +113,7 @@ impl Categories {
     pub fn codes_of(&self, given: &Self) -> Result<Vec<Option<usize>>, Error> {
         let as_numbers = !self.is_text()
             || !given.is_text()
-            || given.names().iter().all(|name| is_plain_number(name));
+            || given.names().iter().all(|name| Self::is_plain_number(name));
         let mut codes = Vec::with_capacity(given.names().len());
         for name in given.names() {
             codes.push(match (self.code(name), Self::number(name)) {
@@ -141,6 +141,13 @@ impl Categories {
         }
     }
 
+    /// Whether a program that held this name as a number or a truth value would write it so.
+    pub fn is_plain_number(name: &str) -> bool {
+        let digits = name.strip_suffix(".0").unwrap_or(name);
+        let is_word = name.starts_with(char::is_alphabetic);
+        Self::number(name).is_some_and(|number| is_word || digits == number.to_string())
+    }
+
     /// The number that a name spells, if any. `true` and `false`, in any case, are 1 and 0.
     pub fn number(name: &str) -> Option<f64> {
         match name.trim() {
@@ -154,13 +161,6 @@ impl Categories {
 /// Adding zero turns −0 into +0.
 fn key(number: f64) -> u64 {
     (number + 0.0).to_bits()
-}
-
-/// Whether a program that held this name as a number or a truth value would write it so.
-fn is_plain_number(name: &str) -> bool {
-    let digits = name.strip_suffix(".0").unwrap_or(name);
-    Categories::number(name)
-        .is_some_and(|number| name.starts_with(char::is_alphabetic) || digits == number.to_string())
 }
 
 impl PartialEq for Categories {

@@ -61,6 +61,15 @@ impl Columns {
         }
     }
 
+    /// These columns, with the categories that `other` has at the same positions.
+    ///
+    /// # Errors
+    /// If their numbers differ.
+    pub fn with_categories_of(self, other: &Self) -> Result<Self, Error> {
+        Error::check_length("columns", self.len(), other.len())?;
+        Ok(Self { categories: Arc::clone(&other.categories), ..self })
+    }
+
     /// A column's categories, or `None` if it is numeric.
     pub fn categories(&self, column: usize) -> Option<&Categories> {
         self.categories.get(&column)

@@ -40,7 +40,7 @@ pub use classifier::ClassifierFiles;
 pub use csv::CsvWriter;
 pub use faultrank_tables::{Error, OutputKind, Place};
 pub use input::{open_text, read_text};
-pub use models::{read_model, read_prioritiser};
+pub use models::{read_applied, read_model, read_model_bytes, read_prioritiser};
 pub use open::{open, read_features, read_sheet, read_table};
 pub use original::Original;
 pub use overwrite::Files;

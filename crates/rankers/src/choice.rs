@@ -7,7 +7,7 @@ use faultrank_core::{Error, Examples, Learner, Progress, Ranker};
 use faultrank_stats::Gain;
 use serde::Serialize;
 
-use crate::{Boosting, Forest, Logistic, Model};
+use crate::{Boosting, Forest, Logistic, Model, Objective};
 
 /// One of this crate's learners, with the defaults of the tool that it is named after. It parses
 /// from its [name](Self::name), in any case.
@@ -92,11 +92,6 @@ impl RankerKind {
         }
     }
 
-    /// Whether it ranks rows within their groups. The others learn from all rows alike.
-    pub fn uses_groups(self) -> bool {
-        self == Self::Lambdamart
-    }
-
     /// The learner of this kind, with these changes to its defaults.
     ///
     /// # Errors
@@ -171,6 +166,11 @@ impl TrainSettings {
 }
 
 impl Trainer {
+    /// Whether it ranks rows within their groups. The others learn from all rows alike.
+    pub fn uses_groups(&self) -> bool {
+        matches!(self, Self::Boosting(Boosting { objective: Objective::LambdaRank { .. }, .. }))
+    }
+
     /// Fits a model.
     ///
     /// # Errors

@@ -35,6 +35,7 @@
 //! ```
 
 mod arrow;
+mod categorical;
 mod classifier;
 mod column;
 mod data;
@@ -44,6 +45,7 @@ mod header;
 mod ids;
 mod listing;
 mod matrix;
+pub mod models;
 pub mod names;
 pub mod number;
 mod options;
@@ -55,6 +57,7 @@ mod sheet;
 pub mod suite;
 mod table;
 mod training;
+mod values;
 
 pub use classifier::{ClassifierData, ClassifierTables, FeatureTable, JoinedRows, LabelCells};
 pub use column::{Column, Field, Kind};
@@ -62,12 +65,13 @@ pub use data::{Data, HEAD_ROWS, Source};
 pub use error::{Error, Place, listed, quoted};
 pub use grid::Grid;
 pub use ids::{Ids, Join};
+pub use models::ModelRows;
 pub use options::ColumnOptions;
 pub use origin::Origin;
 pub use reading::{Reading, Step};
 pub use results::{Records, Value};
 pub use roles::classes::OutputKind;
-pub use sheet::{ModelRows, Sheet};
+pub use sheet::Sheet;
 pub use table::{Header, Table};
 pub use training::{Outcome, TrainingData};
 pub use {arrow_array, arrow_schema};

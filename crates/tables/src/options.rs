@@ -18,6 +18,8 @@ pub struct ColumnOptions {
     /// The columns of a classifier's outputs, in the classes' order. `logit_*` stands for all
     /// columns of numbers that start so, and `cat..dog` for those from one to the other.
     pub class_columns: Vec<String>,
+    /// Features that are categories though they hold numbers.
+    pub categorical_columns: Vec<String>,
     /// Whether the first row of a text file is the columns' names.
     pub header: Option<bool>,
 }

@@ -1,24 +1,24 @@
 //! A matrix with row ids, from a table or an array.
 
-use std::collections::HashMap;
-
 use faultrank_core::{Columns, Features, Matrix};
 use ndarray::{Axis, Slice};
 
+use crate::categorical::Finding;
 use crate::data::{Content, Data, Source};
 use crate::error::{Error, quoted};
 use crate::ids::Ids;
 use crate::options::ColumnOptions;
 use crate::origin::Origin;
-use crate::reading::Reading;
 use crate::roles::choice::Choice;
 use crate::roles::features;
 use crate::table::{Header, Table};
+use crate::values::{Texts, Values};
 use crate::{header, matrix, names};
 
 /// The numbers in a table or an array, with the ids of their rows.
 ///
-/// Text is read into `f64`, and a missing value is NaN. Single precision stays single.
+/// Text is read into `f64`, and a missing value is NaN. Single precision stays single. Among
+/// features, a column of text or a dictionary is categorical, and holds codes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Sheet<'a> {
@@ -32,18 +32,6 @@ pub struct Sheet<'a> {
     pub left_out: Vec<String>,
 }
 
-/// The features that a model needs, and what was read to get them.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ModelRows<'a> {
-    /// What identifies each row.
-    pub ids: Ids,
-    /// The features, under the model's own names.
-    pub features: Features<'a>,
-    /// What was read.
-    pub reading: Reading,
-}
-
 /// A sheet that has been read, but whose first row and blank rows may still be in doubt.
 pub(crate) struct Unsettled<'a> {
     sheet: Sheet<'a>,
@@ -51,6 +39,8 @@ pub(crate) struct Unsettled<'a> {
     doubtful_names: Option<Vec<String>>,
     /// The table, with the further columns that were asked for.
     pub(crate) rest: Option<Table>,
+    /// What matching a model's categories found, by column of the sheet.
+    pub(crate) findings: Vec<(usize, Finding)>,
 }
 
 impl<'a> Sheet<'a> {
@@ -81,78 +71,13 @@ impl<'a> Sheet<'a> {
     }
 }
 
-impl<'a> ModelRows<'a> {
-    /// The `wanted` columns of a table, whose others may hold anything. They go by name, or by
-    /// position if either side has no names.
-    ///
-    /// # Errors
-    /// As [`Sheet::new`] and [`Sheet::into_features`], or if a column is missing.
-    pub fn new(data: Data<'a>, wanted: &Columns, options: &ColumnOptions) -> Result<Self, Error> {
-        let mut data = alone(data, options)?;
-        if let Content::Table(source) = &mut data.content
-            && first_row_has_names(&source.head(), wanted)
-        {
-            source.set_header(true);
-        }
-        let head = data.head().filter(|head| goes_by_name(head, wanted) && data.column.is_none());
-        let unsettled = match head {
-            Some(head) => {
-                let choice = features::of_model(&head, wanted, options)?;
-                Unsettled::read(data.into_source()?, &head, choice, &[], "features")?
-            }
-            None => Unsettled::features(data, names::FEATURES, &[], &[], options)?,
-        };
-        let mut sheet = unsettled.settle(None, None)?;
-        sheet.columns = spelled_as(&sheet.columns, wanted).unwrap_or(sheet.columns);
-        let whole = sheet.ids.origin().whole();
-        wanted.locate_in(&sheet.columns).map_err(|cause| whole.content(cause))?;
-
-        let mut reading = Reading::default();
-        reading.read(&sheet.ids, "rows", sheet.columns.len(), "features");
-        let (ids, features) = sheet.into_features()?;
-        Ok(Self { ids, features, reading })
-    }
-}
-
 /// Applies the user's word on the header, and checks their id columns, for a table on its own.
-fn alone<'a>(mut data: Data<'a>, options: &ColumnOptions) -> Result<Data<'a>, Error> {
+pub(crate) fn alone<'a>(mut data: Data<'a>, options: &ColumnOptions) -> Result<Data<'a>, Error> {
     if let Content::Table(source) = &mut data.content {
         header::apply(&mut **source, options.header);
         options.check_id_columns(&[source.head()])?;
     }
     Ok(data)
-}
-
-fn first_row_has_names(head: &Table, wanted: &Columns) -> bool {
-    if head.has_header() || head.rows() == 0 || !wanted.is_named() {
-        return false;
-    }
-    let cells: std::collections::HashSet<_> = head.columns().map(|column| column.text(0)).collect();
-    wanted.names().all(|name| cells.contains(&*name))
-}
-
-/// Columns that pandas numbered, and a lone list, have no names to go by.
-fn goes_by_name(head: &Table, wanted: &Columns) -> bool {
-    let has_any = || wanted.names().any(|name| matches!(head.find(&[&name]), Ok(Some(_))));
-    let numbered = head.columns().map(|column| column.name()).skip_while(|name| *name != "0");
-    let is_numbered = numbered.clone().count() == wanted.len() && names::count_from_zero(numbered);
-    let is_one_list = head.columns().any(|column| matrix::list_width(column) == Some(wanted.len()));
-    wanted.is_named() && head.has_header() && (!(is_numbered || is_one_list) || has_any())
-}
-
-/// The names of `found` as `wanted` spells them. LightGBM, for one, saves `a b` as `a_b`.
-fn spelled_as(found: &Columns, wanted: &Columns) -> Option<Columns> {
-    if !found.is_named() || !wanted.is_named() {
-        return None;
-    }
-    let fold = |name: &str| String::from_iter(names::folded(name));
-    let mut spellings: HashMap<_, _> = wanted.names().map(|name| (fold(&name), name)).collect();
-    spellings.extend(wanted.names().map(|name| (name.to_string(), name)));
-    let spelling = |name: std::borrow::Cow<'_, str>| {
-        let known = spellings.get(&*name).or_else(|| spellings.get(&fold(&name)));
-        known.map_or_else(|| name.to_string(), ToString::to_string)
-    };
-    Columns::named(found.names().map(spelling)).ok()
 }
 
 impl<'a> Unsettled<'a> {
@@ -173,7 +98,11 @@ impl<'a> Unsettled<'a> {
         }
         let head = source.head();
         let choice = features::all(&head, data.column.as_deref(), aliases, outcomes, options)?;
-        Self::read(source, &head, choice, others, aliases[0])
+        let texts = match aliases == names::FEATURES {
+            true => Texts::Categories(options),
+            false => Texts::Refused,
+        };
+        Self::read_with(source, &head, choice, others, texts, aliases[0])
     }
 
     pub(crate) fn of_array(origin: Origin, values: Matrix<'a>, what: &str) -> Result<Self, Error> {
@@ -181,7 +110,7 @@ impl<'a> Unsettled<'a> {
         check_filled(&origin, rows, width, what)?;
         let (ids, columns) = (Ids::numbered(origin, rows), Columns::unnamed(width));
         let sheet = Sheet { ids, values, columns, left_out: Vec::new() };
-        Ok(Self { sheet, doubtful_names: None, rest: None })
+        Ok(Self { sheet, doubtful_names: None, rest: None, findings: Vec::new() })
     }
 
     pub(crate) fn read(
@@ -191,32 +120,28 @@ impl<'a> Unsettled<'a> {
         others: &[usize],
         what: &str,
     ) -> Result<Self, Error> {
-        check_filled(head.origin(), head.rows(), choice.values.len(), what)?;
-        let mut others = others.to_vec();
-        others.extend(choice.id.map(|id| id.position));
-        others.sort_unstable();
-        others.dedup();
-        let (values, table) = read_values(source, head, &choice.values, &others)?;
+        Self::read_with(source, head, choice, others, Texts::Refused, what)
+    }
 
-        let ids = match choice.id {
-            Some(id) => Ids::of_column(table.at(id.position)),
-            None => Ids::numbered(table.origin().clone(), table.rows()),
-        };
-        if let Some(id) = choice.id.filter(|id| id.is_presumed)
-            && let Some(row) = ids.first_repeat()
-        {
-            return Err(table.at(id.position).unexpected(
-                row,
-                "an id that no other row has; if this column holds no ids, name the one that does \
-                 with --id-column, or say `--id-column none`",
-            ));
-        }
+    pub(crate) fn read_with(
+        source: Box<dyn Source>,
+        head: &Table,
+        choice: Choice,
+        others: &[usize],
+        texts: Texts<'_>,
+        what: &str,
+    ) -> Result<Self, Error> {
+        check_filled(head.origin(), head.rows(), choice.values.len(), what)?;
         let first_row = choice.values.iter().map(|&position| head.at(position).text(0).to_owned());
         let doubtful_names = (head.header() == Header::Doubtful).then(|| first_row.collect());
-        let columns = column_names(head, &choice.values, values.view().dim().1)?;
+        let read = Values::read(source, head, &choice, others, texts)?;
+        let Values { ids, matrix, positions, categories, findings, table } = read;
+        let columns = column_names(head, &positions, matrix.view().dim().1)?
+            .with_categories(categories)
+            .map_err(|cause| head.origin().whole().content(cause))?;
         let sheet =
-            Sheet { ids, values: matrix::shorten(values), columns, left_out: choice.left_out };
-        Ok(Self { sheet, doubtful_names, rest: Some(table) })
+            Sheet { ids, values: matrix::shorten(matrix), columns, left_out: choice.left_out };
+        Ok(Self { sheet, doubtful_names, rest: Some(table), findings })
     }
 
     /// Decides what is in doubt by the `expected` number of rows, if another table gives one, or
@@ -230,7 +155,8 @@ impl<'a> Unsettled<'a> {
         if let Some(names) = self.doubtful_names
             && header::settle(sheet.ids.origin(), sheet.ids.rows(), expected, has_header)?
         {
-            sheet.columns = named(names, sheet.ids.origin())?;
+            let renamed = named(names, sheet.ids.origin())?.with_categories_of(&sheet.columns);
+            sheet.columns = renamed.map_err(|cause| sheet.ids.origin().whole().content(cause))?;
             sheet.ids = sheet.ids.without_first_row();
             match &mut sheet.values {
                 Matrix::F32(values) => values.slice_axis_inplace(Axis(0), Slice::from(1..)),
@@ -260,20 +186,6 @@ fn check_filled(origin: &Origin, rows: usize, columns: usize, what: &str) -> Res
         (0, _) | (_, 0) => Err(origin.whole().invalid(format!("there are no {what} in it"))),
         _ => Ok(()),
     }
-}
-
-fn read_values(
-    source: Box<dyn Source>,
-    head: &Table,
-    positions: &[usize],
-    others: &[usize],
-) -> Result<(Matrix<'static>, Table), Error> {
-    let is_list = |&position: &usize| matrix::list_width(head.at(position)).is_some();
-    if positions.iter().any(is_list) {
-        let mut table = source.read(&[positions, others].concat())?;
-        return Ok((matrix::gather(&mut table, positions, others)?, table));
-    }
-    source.read_matrix(positions, others)
 }
 
 /// A lone list has no names, and one among other columns has `name[0]`, `name[1]` and so on.
@@ -317,12 +229,16 @@ fn check_no_blank_row(sheet: &Sheet<'_>) -> Result<(), Error> {
 fn check_no_totals(sheet: &Sheet<'_>) -> Result<(), Error> {
     let Some([above @ .., name]) = sheet.ids.names() else { return Ok(()) };
     let (values, last) = (sheet.values.view(), above.len());
+    let is_numeric = |column: &usize| sheet.columns.categories(*column).is_none();
     let is_summed = |column: usize| {
         let known = (0..last).map(|row| values.get(row, column)).filter(|value| !value.is_nan());
         let total = values.get(last, column);
         (known.sum::<f64>() - total).abs() < 1e-3 * total.abs()
     };
-    if last > 1 && names::is_among(name, names::TOTALS) && (0..values.dim().1).any(is_summed) {
+    if last > 1
+        && names::is_among(name, names::TOTALS)
+        && (0..values.dim().1).filter(is_numeric).any(is_summed)
+    {
         return Err(sheet.ids.place(last).invalid(format!(
             "the row {} sums the rows above it; delete it if it is a total, or move it up if it \
              is an item",

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::Result;
 use faultrank::io;
-use faultrank::rankers::{Boosting, Forest, Gain, Logistic, Model};
+use faultrank::rankers::{RankerKind, TrainSettings};
 use faultrank::tables::ColumnOptions;
-use faultrank::{Examples, Progress};
 
 use crate::columns::Rows;
 use crate::{Context, OutputPath};
@@ -21,28 +20,23 @@ pub(crate) struct Train {
     /// Which rows lambdamart ranks against each other: a file, or a column of FEATURES
     #[arg(long, value_name = "FILE")]
     groups: Option<PathBuf>,
-    /// faultrank's own engine, with the defaults of the tool it is named after
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Kind::Lightgbm)]
-    ranker: Kind,
+    /// faultrank's own engine, with the defaults of the tool it is named after: lightgbm, xgboost,
+    /// lambdamart, forest or logistic
+    #[arg(long, default_value_t, value_name = "NAME")]
+    ranker: RankerKind,
     /// Where to save the model, as JSON
     #[arg(long, value_name = "MODEL")]
     out: OutputPath,
     /// The column of the targets, in a file of several
     #[arg(long, value_name = "NAME", help_heading = "Columns and rows")]
     label_column: Option<String>,
+    /// Columns of numbers that are categories, such as postcodes; columns of text always are
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "Columns and rows")]
+    categorical: Vec<String>,
     #[command(flatten)]
     rows: Rows,
     #[command(flatten)]
     settings: Settings,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Kind {
-    Lightgbm,
-    Xgboost,
-    Lambdamart,
-    Forest,
-    Logistic,
 }
 
 #[derive(clap::Args)]
@@ -70,91 +64,31 @@ struct Settings {
 
 impl Train {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        self.settings.check(self.ranker)?;
-        let columns =
-            ColumnOptions { label_column: self.label_column.clone(), ..self.rows.options() };
+        let Settings { trees, max_depth, min_rows_in_leaf, max_leaves, learning_rate, linear_gain } =
+            self.settings;
+        let seed = context.seed;
+        let settings = TrainSettings {
+            trees,
+            max_depth,
+            min_rows_in_leaf,
+            max_leaves,
+            learning_rate,
+            linear_gain,
+            seed,
+        };
+        let trainer = self.ranker.with(&settings)?;
+        let columns = ColumnOptions {
+            label_column: self.label_column,
+            categorical_columns: self.categorical,
+            ..self.rows.options()
+        };
         let data =
             io::read_training(&self.features, &self.target, self.groups.as_deref(), &columns)?;
         context.note(&data.reading);
-        if data.groups.is_some() && self.ranker != Kind::Lambdamart {
-            context.note("only lambdamart uses groups; this ranker learns from all rows alike");
-        }
-        let model = self
-            .fit(&data.examples()?, context.seed, &context.progress())
-            .with_context(|| format!("cannot learn {}", self.target.display()))?;
-        io::write_text(&self.out, &model.to_json())?;
-        let (rows, columns) = data.features.values().dim();
-        context.note(format!(
-            "saved {}, fitted to {rows} rows of {columns} features",
-            self.out.display()
-        ));
-        if model.is_constant() {
-            context.note(
-                "the fit made no split, so every row gets the same score; add rows, or features \
-                 that vary with the target",
-            );
-        }
+        let trained = data.train(&trainer, &context.progress())?;
+        io::write_text(&self.out, &trained.model.to_json())?;
+        context.note(format!("saved {}, {trained}", self.out.display()));
+        trained.notes.iter().for_each(|note| context.note(note));
         Ok(())
-    }
-
-    fn fit(
-        &self,
-        examples: &Examples<'_>,
-        seed: u64,
-        progress: &dyn Progress,
-    ) -> Result<Model, faultrank::Error> {
-        let settings = &self.settings;
-        let gain = if settings.linear_gain { Gain::Linear } else { Gain::Exponential };
-        let preset = match self.ranker {
-            Kind::Lightgbm => Boosting::lightgbm(),
-            Kind::Xgboost => Boosting::xgboost(),
-            Kind::Lambdamart => Boosting::lambdamart(gain),
-            Kind::Forest => return settings.forest(seed).train(examples, progress),
-            Kind::Logistic => return Logistic::default().train(examples, progress),
-        };
-        settings.boosting(preset, seed).train(examples, progress)
-    }
-}
-
-impl Settings {
-    /// Refuses a setting that the ranker would ignore.
-    fn check(&self, ranker: Kind) -> Result<()> {
-        let has_trees = ranker != Kind::Logistic;
-        let is_boosted = has_trees && ranker != Kind::Forest;
-        let options = [
-            ("--trees", self.trees.is_some(), has_trees),
-            ("--max-depth", self.max_depth.is_some(), has_trees),
-            ("--min-rows-in-leaf", self.min_rows_in_leaf.is_some(), has_trees),
-            ("--max-leaves", self.max_leaves.is_some(), is_boosted),
-            ("--learning-rate", self.learning_rate.is_some(), is_boosted),
-            ("--linear-gain", self.linear_gain, ranker == Kind::Lambdamart),
-        ];
-        for (option, is_given, applies) in options {
-            ensure!(applies || !is_given, "{option} does not apply to this ranker; leave it out");
-        }
-        Ok(())
-    }
-
-    fn boosting(&self, preset: Boosting, seed: u64) -> Boosting {
-        Boosting {
-            rounds: self.trees.unwrap_or(preset.rounds),
-            max_depth: self.max_depth.or(preset.max_depth),
-            min_rows_in_leaf: self.min_rows_in_leaf.or(preset.min_rows_in_leaf),
-            max_leaves: self.max_leaves.unwrap_or(preset.max_leaves),
-            learning_rate: self.learning_rate.unwrap_or(preset.learning_rate),
-            seed,
-            ..preset
-        }
-    }
-
-    fn forest(&self, seed: u64) -> Forest {
-        let preset = Forest::default();
-        Forest {
-            trees: self.trees.unwrap_or(preset.trees),
-            max_depth: self.max_depth,
-            min_rows_in_leaf: self.min_rows_in_leaf.unwrap_or(preset.min_rows_in_leaf),
-            seed,
-            ..preset
-        }
     }
 }

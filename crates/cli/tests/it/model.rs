@@ -79,3 +79,130 @@ fn bad_input_is_named_and_leaves_old_files_alone() {
     folder.assert_refused("model score m.txt x.csv --out m", "no column `run_time`");
     assert_eq!(folder.read("m").unwrap(), "old");
 }
+
+/// Tests that fail on two of six systems, and in one of three postcodes.
+fn with_categories() -> Folder {
+    let systems = ["linux", "windows", "macos", "bsd", "android", "ios"];
+    let rows = (0..180).map(|row| {
+        let (os, zip) = (systems[row % 6], ["01067", "10115", "80331"][row / 60]);
+        format!(
+            "{os},{zip},{},{}\n",
+            row % 7,
+            u8::from(["windows", "ios"].contains(&os) || zip == "10115")
+        )
+    });
+    Folder::with(&[
+        ("x.csv", &format!("os,zip,age,failed\n{}", rows.collect::<String>())),
+        (
+            "new.csv",
+            "id,age,zip,os\na,1,1067,ios\nb,1,1067,bsd\nc,1,10115,bsd\nd,1,1067,haiku\ne,1,1067,\n",
+        ),
+    ])
+}
+
+#[test]
+fn text_is_a_category_that_is_matched_and_shown_by_name() {
+    let folder = with_categories();
+    for ranker in ["lightgbm", "forest", "logistic"] {
+        let line = format!(
+            "model train x.csv --target failed --categorical zip --ranker {ranker} --out m"
+        );
+        assert!(folder.run(&line).notes.contains("categorical features: `os`"));
+        let scored = folder.run("model score m new.csv --probability");
+        let chances = scored.numbers("probability");
+        assert!(chances[0] > 0.7 && chances[1] < 0.3 && chances[2] > 0.7, "{ranker}: {chances:?}");
+        assert_eq!(chances[3], chances[4]);
+        assert!(scored.notes.contains("such as `haiku`, in 1 of its rows"), "{}", scored.notes);
+        let shown = folder.run("model explain m new.csv --id a --format table --report r.html").out;
+        assert!(shown.contains(" ios ") && shown.contains(" 01067 "), "{shown}");
+        assert!(folder.read("r.html").unwrap().contains(">ios<"));
+    }
+}
+
+#[test]
+fn a_category_whose_first_values_all_differ_is_no_id() {
+    let rows = |count: usize| {
+        (0..count)
+            .map(|row| format!("s{},{},{}\n", row % 100, row % 7, row % 2))
+            .collect::<String>()
+    };
+    let folder = Folder::with(&[("x.csv", &format!("shop,age,failed\n{}", rows(1000)))]);
+    let notes = folder.run("model train x.csv --target failed --out m").notes;
+    assert!(notes.contains("categorical features: `shop`"), "{notes}");
+    folder.write("x.csv", &format!("shop,age,failed\n{}", rows(101)));
+    folder.assert_refused("model train x.csv --target failed --out m", "--id-column");
+}
+
+/// A folder with these files from the importers' tests.
+fn imported(files: &[&str]) -> Folder {
+    let folder = Folder::with(&[]);
+    for file in files {
+        let from = std::path::Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("../rankers/tests/import/reference")
+            .join(file);
+        std::fs::copy(&from, folder.0.path().join(from.file_name().unwrap())).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn pandas_categories_equal_lightgbm_and_positions_are_never_taken_for_postcodes() {
+    for name in ["lightgbm-declared-category", "lightgbm-postcodes"] {
+        let files = ["txt", "csv", "expected.csv"].map(|end| format!("reported/{name}.{end}"));
+        let folder = imported(&files.each_ref().map(String::as_str));
+        let found = folder.run(&format!("model score {name}.txt {name}.csv")).numbers("score");
+        let expected = folder.read(&format!("{name}.expected.csv")).unwrap();
+        assert_eq!(found.len() + 1, expected.lines().count());
+        for (found, line) in found.iter().zip(expected.lines().skip(1)) {
+            let expected: f64 = line.rsplit(',').next().unwrap().parse().unwrap();
+            assert!((found - expected).abs() < 1e-12, "{name}");
+        }
+    }
+    let folder = imported(&["reported/lightgbm-postcodes.txt"]);
+    folder.write("codes.csv", "a,k,b b,c,d\n1,4,0,0,0\n1,0,0,0,0\n");
+    folder.write("names.csv", "a,k,b b,c,d\n1,80331,0,0,0\n1,10115.0,0,0,0\n");
+    folder.assert_refused("model score lightgbm-postcodes.txt codes.csv", "--category-positions");
+    assert_eq!(
+        folder.run("model score lightgbm-postcodes.txt codes.csv --category-positions").out,
+        folder.run("model score lightgbm-postcodes.txt names.csv").out
+    );
+}
+
+#[test]
+fn a_multiclass_model_is_explained_by_class_and_feeds_inputs_rank() {
+    let folder = imported(&["frames/multiclass.ubj", "frames/one-against-all.txt"]);
+    folder.write("x.csv", "id,amount,kind\na,-1,red\nb,1,blue\nc,0.5,\n");
+    let scores = folder.run("model score multiclass.ubj x.csv");
+    assert_eq!(scores.header(), "id,0,1,2");
+    folder.write("logits.csv", &scores.out);
+    assert_eq!(folder.run("inputs rank --logits logits.csv").column("id")[0], "c");
+
+    let parts = folder.run("model explain multiclass.ubj x.csv --id b --report r.html");
+    assert_eq!(
+        (parts.header(), parts.column("class")),
+        ("id,class,baseline,amount,kind", vec!["0", "1", "2"])
+    );
+    let sum: f64 = ["baseline", "amount", "kind"].iter().map(|name| parts.numbers(name)[2]).sum();
+    assert!((sum - scores.numbers("2")[1]).abs() < 1e-9);
+    assert_eq!(
+        folder.run("model explain multiclass.ubj x.csv --class 1").column("class"),
+        ["1"; 3]
+    );
+    assert!(folder.run("model score one-against-all.txt x.csv").notes.contains("not logits"));
+
+    // Where no category is a number, numbers can only be positions.
+    folder.write("codes.csv", "id,amount,kind\na,-1,0\nb,1,2\nc,0.5,-1\n");
+    assert_eq!(folder.run("model score multiclass.ubj codes.csv").out, scores.out);
+}
+
+#[test]
+fn rounds_and_the_missing_value_are_options() {
+    let folder = imported(&["frames/continued.json", "frames/missing.json"]);
+    folder.write("x.csv", "amount,kind\n-999,red\n,red\n");
+    assert!(folder.run("model score continued.json x.csv").notes.contains("using 1 of 2 trees"));
+    assert!(
+        folder.run("model score continued.json x.csv --rounds all").notes.contains("using 2 of 2")
+    );
+    let scores = folder.run("model score missing.json x.csv --missing -999").numbers("score");
+    assert_eq!(scores[0], scores[1]);
+}

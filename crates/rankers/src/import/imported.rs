@@ -131,6 +131,11 @@ impl Imported {
         }
     }
 
+    /// Whether its scores can be turned into [`probabilities`](Self::probabilities).
+    pub fn has_probabilities(&self) -> bool {
+        self.link != ClassLink::Each(Link::None)
+    }
+
     /// Whether the softmax of a row's scores gives the tool's probabilities. It does not for
     /// LightGBM's forests and one-against-all models.
     pub fn scores_are_logits(&self) -> bool {

@@ -103,10 +103,6 @@ fn unrecognised(bytes: &[u8]) -> ImportError {
         [b'b', b'i', b'n', b'f', ..] => {
             ImportError::OtherEncoding { what: "XGBoost's old binary format" }
         }
-        [b'C', b'B', b'M', b'1', ..] => ImportError::Foreign {
-            expected: "a model of faultrank, LightGBM or XGBoost but one of CatBoost; score with \
-                       CatBoost itself, and give faultrank its outputs",
-        },
         _ => ImportError::Foreign { expected: ANY_MODEL },
     }
 }

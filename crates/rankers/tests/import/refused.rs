@@ -75,7 +75,7 @@ fn unsupported_kinds_are_named() {
         r#""size_leaf_vector":"3""#,
         "vector leaves",
     );
-    for (start, words) in [(&b"\x80\x04\x95"[..], "a pickle"), (b"CBM1\xff", "CatBoost")] {
+    for (start, words) in [(&b"\x80\x04\x95"[..], "a pickle"), (b"binf\xff", "old binary")] {
         let error = import::read(start, &import::Options::default(), &()).unwrap_err();
         assert!(error.to_string().contains(words), "{error}");
     }

@@ -37,7 +37,10 @@ pub(crate) fn all(
     let id = id::find(head, &free, options)?;
     let is_id = |column: &Column<'_>| id.is_some_and(|id| id.position == column.position());
     let values: Vec<_> = free.into_iter().filter(|column| !is_id(column)).collect();
-    values.iter().try_for_each(|&column| check_numeric(column))?;
+    // Among a user's own features, text is a category.
+    if aliases != names::FEATURES {
+        values.iter().try_for_each(|&column| check_numeric(column))?;
+    }
     Ok(Choice::among(&excluded, &values, id))
 }
 
