@@ -1,16 +1,27 @@
-//! JUnit reports, and runners' lists of tests.
+//! Test reports in every format, runners' lists of tests, and diffs.
 
 #![no_main]
 
-use faultrank::history::Run;
-use faultrank::io::history::{read_reports, read_suite};
+use faultrank::ci::{Change, read_reports, read_suite};
+use faultrank::history::{Granularity, Locator, Run, SourceFile};
 use faultrank_fuzz::{accepted, file, one_thread};
 
 libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
     let path = file("report.xml", bytes);
-    for run in accepted(read_reports(&[&path])).unwrap_or_default().runs.concat() {
+    for run in accepted(read_reports(&[&path])).unwrap_or_default().runs() {
         assert!(!run.test.is_empty());
         assert!(run.duration.is_none_or(|seconds| (0.0..=Run::MAX_DURATION).contains(&seconds)));
     }
-    accepted(read_suite(&path));
+
+    let (mut change, text) = (Change::default(), String::from_utf8_lossy(bytes).into_owned());
+    change.add_text(&text);
+    let Some(suite) = accepted(read_suite(&path)) else { return };
+    let locator = Locator::new(change.files());
+    for test in suite.tests() {
+        assert!(locator.locate(test, None).is_none_or(|place| place < change.files().len()));
+        assert!(test.contains(Granularity::File.unit_of(test, None)));
+    }
+    let source = SourceFile { text, rows: (0..suite.tests().len()).collect() };
+    let similarities = change.diff().similarity(suite.tests(), &[source]).unwrap_or_default();
+    assert!(similarities.iter().all(|similarity| (0.0..=1.0).contains(similarity)));
 });

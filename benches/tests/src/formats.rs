@@ -2,14 +2,22 @@
 
 use anyhow::Result;
 use faultrank::Silent;
+use faultrank::ci::read_reports;
 use faultrank::history::{Backtest, Builds, Counts, Method};
-use faultrank::io::history::read_reports;
 use faultrank_bench::{data, verdict};
 
 const NATIVE: [(&str, &str); 3] = [
     ("angel.dataset.csv.gz", "angel.csv"),
     ("deeplearning4j.features-engineered.csv", "deeplearning4j.csv"),
     ("paintcontrol.csv.gz", "paintcontrol.csv"),
+];
+
+/// Each with its passed, failed and skipped tests.
+const DOTNET: [(&str, [usize; 3]); 4] = [
+    ("dotnet-trx.trx", [5, 5, 1]),
+    ("dotnet-xunitv3.trx", [1, 3, 0]),
+    ("dotnet-nunit.xml", [3, 5, 1]),
+    ("xunit-pickles.xml", [3, 1, 0]),
 ];
 
 pub(crate) fn run() -> Result<()> {
@@ -28,8 +36,7 @@ pub(crate) fn run() -> Result<()> {
             flaky: count("flaky")?,
         };
         let reports = read_reports(&[data("junit")?.join(file)])?;
-        let distinct: std::collections::HashSet<_> =
-            reports.runs[0].iter().map(|run| &run.test).collect();
+        let distinct: std::collections::HashSet<_> = reports.runs().map(|run| &run.test).collect();
         if reports.counts() != counts || tests - distinct.len() != count("duplicate_ids")? {
             wrong.push(file);
         }
@@ -38,9 +45,21 @@ pub(crate) fn run() -> Result<()> {
         format!("{} JUnit reports have their expected counts (wrong: {wrong:?})", expected.rows());
     println!("{}", verdict(&target, wrong.is_empty()));
 
+    for (file, expected) in DOTNET {
+        let Counts { passed, failed, skipped, .. } =
+            read_reports(&[data("dotnet")?.join(file)])?.counts();
+        println!(
+            "{}",
+            verdict(
+                &format!("{file} has its expected counts"),
+                [passed, failed, skipped] == expected
+            )
+        );
+    }
+
     // A baseline sees every verdict and duration, and none of a table's own columns.
     let methods: Vec<Method> = vec!["smoothed_rate_per_cost".parse()?];
-    let backtest = Backtest { methods, warm_up: 0.0, seed: 0 };
+    let backtest = Backtest { methods, warm_up: 0.0, ..Backtest::default() };
     for (native, tidy) in NATIVE {
         let (published, tidy) =
             (super::history(format!("native/{native}"))?, super::history(format!("tidy/{tidy}"))?);

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use faultrank::Silent;
-use faultrank::history::{Backtest, Feature, Method, Quality, Scorecard, replay_orders};
+use faultrank::history::{Backtest, Method, Quality, Scorecard, replay_orders};
 use faultrank_bench::{Table, data, verdict};
 
 pub(crate) fn run() -> Result<()> {
@@ -19,7 +19,7 @@ pub(crate) fn run() -> Result<()> {
         replay_orders(&history, Method::default(), &Silent, |_, order| {
             let count = order.tests().len();
             let rows = order.ranking().order().iter().enumerate();
-            let new = rows.filter(|&(_, &row)| order.feature(row, Feature::Runs) == Some(0.0));
+            let new = rows.filter(|&(_, &row)| order.is_new(row));
             if 10 * order.new_tests() <= count {
                 newcomers.extend(new.map(|(position, _)| (position as f64 + 0.5) / count as f64));
             }

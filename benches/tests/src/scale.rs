@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use anyhow::Result;
-use faultrank::history::{Build, Builds, Error, Run, Verdict};
-use faultrank::io::history::Store;
+use faultrank::ci::Store;
+use faultrank::history::{Build, Builds, Error, Name, Run, Verdict};
 use faultrank::io::{write_text, write_whole};
 use faultrank::{Silent, seeded};
 use faultrank_bench::{Cost, Table, command, verdict};
@@ -64,6 +64,7 @@ pub(crate) fn run() -> Result<()> {
     let [store, list, report, changed] =
         ["h.db", "list", "r.xml", "changed"].map(|name| folder.path().join(name));
     write_text(&list, &builds.names.join("\n"))?;
+    write_sources(folder.path(), &builds.names)?;
     let time = |words: &str| command(folder.path(), &format!("tests {words}"));
 
     let mut table = Table::new(&["Builds", "order", "its MB", "record", "its MB", "Store"]);
@@ -75,10 +76,9 @@ pub(crate) fn run() -> Result<()> {
         for id in size + 1..=size + TIMED {
             let build = builds.make(&id.to_string())?;
             write_report(&report, &build)?;
-            write_text(&changed, &build.changed().join("\n"))?;
-            let order = time("order --history h.db --changed changed --tests list")?;
-            let record =
-                time(&format!("record --history h.db --changed changed --build {id} r.xml"))?;
+            write_text(&changed, &diff_of(&build))?;
+            let order = time("order --history h.db --diff changed --tests list")?;
+            let record = time(&format!("record --history h.db --diff changed --build {id} r.xml"))?;
             for (worst, cost) in worst.iter_mut().zip([order, record]) {
                 *worst = Cost {
                     seconds: worst.seconds.max(cost.seconds),
@@ -95,15 +95,45 @@ pub(crate) fn run() -> Result<()> {
                 .chain([format!("{} MB", store.metadata()?.len() / 1_000_000)]),
         );
     }
-    table.print("20,000 tests: the slowest of four builds in a row");
-    println!(
-        "\n{}",
-        verdict(
-            "order in under 1 s and 300 MB",
-            worst[0].seconds < 1.0 && worst[0].megabytes < 300.0
-        )
-    );
-    println!("{}", verdict("record in under 1 s", worst[1].seconds < 1.0));
+    table.print("20,000 tests with their sources, and a diff: the slowest of four builds in a row");
+    let is_light = worst[0].seconds < 0.5 && worst[0].megabytes < 300.0;
+    println!("\n{}", verdict("order in under 0.5 s and 300 MB", is_light));
+    println!("{}", verdict("record in under 0.5 s", worst[1].seconds < 0.5));
+    Ok(())
+}
+
+/// A diff of 50 lines in each changed file.
+fn diff_of(build: &Build) -> String {
+    let mut diff = String::new();
+    for (number, file) in build.changed().iter().enumerate() {
+        diff += &format!("--- a/{file}\n+++ b/{file}\n@@ -1,0 +1,50 @@\n");
+        for line in 0..50 {
+            diff += &format!(
+                "+    let total{line} = feature{}.handle_case(item{number});\n",
+                line * 37
+            );
+        }
+    }
+    diff
+}
+
+/// A file for each class, with six lines for each of its tests.
+fn write_sources(folder: &Path, tests: &[std::sync::Arc<str>]) -> Result<()> {
+    let class = |test: &str| Name::of(test).class.replace('.', "/");
+    for tests in tests.chunk_by(|a, b| class(a) == class(b)) {
+        let mut source = String::new();
+        for (number, test) in tests.iter().enumerate() {
+            source += &format!(
+                "    @Test void {}() {{\n        var cart = new ShoppingCart(customer);\n        \
+                 cart.add(item{number}, quantity);\n        var total{number} = cart.totalPrice();\n        \
+                 assertEquals(expectedTotal, total{number});\n    }}\n",
+                Name::of(test).function
+            );
+        }
+        let path = folder.join(format!("src/test/java/{}.java", class(&tests[0])));
+        std::fs::create_dir_all(path.with_file_name(""))?;
+        std::fs::write(path, source)?;
+    }
     Ok(())
 }
 

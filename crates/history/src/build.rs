@@ -5,101 +5,19 @@ use std::sync::Arc;
 use faultrank_core::{Columns, Features};
 use indexmap::IndexSet;
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
 
-use crate::{Error, Suite};
+use crate::average::mean;
+use crate::suite::{add_paths, check_column_count};
+use crate::{Detail, Diff, Error, Run, Suite, Verdict};
 
-/// The most feature columns of a user's own that a history can have.
-pub const MAX_OWN_COLUMNS: usize = 1000;
-
-/// How a run ended. Of several runs of one test in one build, the greatest verdict stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    /// It did not run, which is neither a pass nor a duration.
-    Skipped,
-    /// It passed.
-    Passed,
-    /// It passed on a retry. That counts as a pass, and raises the test's flakiness.
-    Flaky,
-    /// It failed, or ended in an error.
-    Failed,
-}
-
-impl Verdict {
-    /// The word for it in a history table.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Skipped => "skip",
-            Self::Passed => "pass",
-            Self::Flaky => "flaky",
-            Self::Failed => "fail",
-        }
-    }
-}
-
-/// One execution of one test.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Run {
-    /// The name that identifies the test from build to build.
-    pub test: Arc<str>,
-    /// How it ended.
-    pub verdict: Verdict,
-    /// How long it took, if known. Any one unit will do, but a time budget assumes seconds.
-    pub duration: Option<f64>,
-}
-
-impl Run {
-    /// The longest valid duration, which keeps every sum of durations finite.
-    pub const MAX_DURATION: f64 = 1e15;
-
-    /// A run. `duration` is a number or `None`.
-    pub fn new(
-        test: impl Into<Arc<str>>,
-        verdict: Verdict,
-        duration: impl Into<Option<f64>>,
-    ) -> Self {
-        Self { test: test.into(), verdict, duration: duration.into() }
-    }
-}
-
-/// How many runs ended in each way: `tests` = `passed` + `failed` + `skipped`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counts {
-    /// All runs.
-    pub tests: usize,
-    /// Passes, flaky ones included.
-    pub passed: usize,
-    /// Failures and errors.
-    pub failed: usize,
-    /// Skipped and disabled tests.
-    pub skipped: usize,
-    /// Passes that needed a retry.
-    pub flaky: usize,
-}
-
-impl Counts {
-    /// Counts runs by verdict.
-    pub fn of<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Self {
-        let mut counts = Self::default();
-        for run in runs {
-            counts.tests += 1;
-            counts.flaky += usize::from(run.verdict == Verdict::Flaky);
-            match run.verdict {
-                Verdict::Passed | Verdict::Flaky => counts.passed += 1,
-                Verdict::Failed => counts.failed += 1,
-                Verdict::Skipped => counts.skipped += 1,
-            }
-        }
-        counts
-    }
-}
-
-/// One CI build: its runs and, optionally, its changed files and a user's own feature columns.
+/// One CI build: its runs and, optionally, its branch, its change and a user's own feature columns.
 #[derive(Clone, Debug)]
 pub struct Build {
     id: String,
     runs: Vec<Run>,
+    /// One for each run, or none at all.
+    details: Vec<Detail>,
+    branch: Option<String>,
     changed: Vec<String>,
     columns: Option<Features<'static>>,
     trusted: bool,
@@ -123,7 +41,8 @@ impl Build {
                 return Err(Error::Duration { build: id, test: run.test.to_string(), value });
             }
         }
-        Ok(Self { id, runs, changed: Vec::new(), columns: None, trusted: false })
+        let (details, changed) = (Vec::new(), Vec::new());
+        Ok(Self { id, runs, details, branch: None, changed, columns: None, trusted: false })
     }
 
     /// Adds paths of the files that changed for this build.
@@ -133,11 +52,44 @@ impl Build {
         self
     }
 
+    /// Names the branch. Failures on any but the trunk (`main`, `master`, `trunk` or none) count as
+    /// that branch's own.
+    #[must_use]
+    pub fn with_branch(self, branch: Option<&str>) -> Self {
+        Self { branch: branch.map(String::from), ..self }
+    }
+
+    /// Adds a detail for each run.
+    ///
+    /// # Errors
+    /// If their number differs.
+    pub fn with_details(self, mut details: Vec<Detail>) -> Result<Self, Error> {
+        faultrank_core::Error::check_length("details of runs", self.runs.len(), details.len())?;
+        if details.iter().all(|detail| *detail == Detail::default()) {
+            details = Vec::new();
+        }
+        Ok(Self { details, ..self })
+    }
+
+    /// Adds each test's similarity to the diff, judged by its name.
+    #[must_use]
+    pub fn with_diff(mut self, diff: &Diff) -> Self {
+        let tests: Vec<Arc<str>> = self.runs.iter().map(|run| run.test.clone()).collect();
+        if let Some(similarities) = diff.similarity(&tests, &[]) {
+            self.details.resize_with(tests.len(), Detail::default);
+            for (detail, similarity) in self.details.iter_mut().zip(similarities) {
+                detail.similarity = Some(similarity);
+            }
+        }
+        self
+    }
+
     /// Adds a user's own features, a row for each run. They must be known before the test runs,
     /// and are [withheld](crate::Memory::withheld) while they look as if they were not.
     ///
     /// # Errors
-    /// If the number of rows differs, or there are more than [`MAX_OWN_COLUMNS`] columns.
+    /// If the number of rows differs, or there are more than
+    /// [`MAX_OWN_COLUMNS`](crate::MAX_OWN_COLUMNS) columns.
     pub fn with_columns(self, columns: Features<'static>) -> Result<Self, Error> {
         faultrank_core::Error::check_length("rows of features", self.runs.len(), columns.rows())?;
         check_column_count(columns.columns().len())?;
@@ -160,6 +112,17 @@ impl Build {
         &self.runs
     }
 
+    /// What else is known of the run in a row.
+    pub fn detail(&self, row: usize) -> &Detail {
+        static NONE: Detail = Detail { file: None, variant: None, similarity: None };
+        self.details.get(row).unwrap_or(&NONE)
+    }
+
+    /// The branch, if it was named.
+    pub fn branch(&self) -> Option<&str> {
+        self.branch.as_deref()
+    }
+
     /// The changed files, sorted, with `/` between folders.
     pub fn changed(&self) -> &[String] {
         &self.changed
@@ -180,81 +143,119 @@ impl Build {
         self.runs.iter().any(|run| run.verdict == Verdict::Failed)
     }
 
+    /// Whether any run belongs to this leg of a matrix.
+    pub fn has_variant(&self, variant: &str) -> bool {
+        self.details.iter().any(|detail| detail.variant.as_deref() == Some(variant))
+    }
+
+    /// The same build with only the runs in these rows.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    #[must_use]
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            id: self.id.clone(),
+            runs: rows.iter().map(|&row| self.runs[row].clone()).collect(),
+            details: self.details_of(rows),
+            branch: self.branch.clone(),
+            changed: self.changed.clone(),
+            columns: self.columns().map(|own| own.select_rows(rows)),
+            trusted: self.trusted,
+        }
+    }
+
+    /// The same build with other results, one for each run.
+    ///
+    /// # Errors
+    /// If their number differs, or as [`new`](Self::new).
+    pub fn with_runs(self, runs: Vec<Run>) -> Result<Self, Error> {
+        faultrank_core::Error::check_length("runs", self.runs.len(), runs.len())?;
+        Ok(Self { runs: Self::new(&self.id, runs)?.runs, ..self })
+    }
+
+    fn details_of(&self, rows: &[usize]) -> Vec<Detail> {
+        rows.iter().filter_map(|&row| self.details.get(row).cloned()).collect()
+    }
+
     /// Adds another shard of this build. Columns are joined by name, and are missing in the rows
     /// of a shard that lacks them.
     ///
     /// # Errors
-    /// If that makes more than [`MAX_OWN_COLUMNS`] columns.
+    /// If that makes more than [`MAX_OWN_COLUMNS`](crate::MAX_OWN_COLUMNS) columns.
     pub fn append(&mut self, shard: Self) -> Result<(), Error> {
-        let parts = [(0, &*self), (self.runs.len(), &shard)];
-        let with_columns =
-            || parts.iter().filter_map(|&(start, build)| Some((start, build, build.columns()?)));
-        let names: IndexSet<_> =
-            with_columns().flat_map(|(.., own)| own.columns().names()).collect();
-        if !names.is_empty() {
-            check_column_count(names.len())?;
-            let shape = (self.runs.len() + shard.runs.len(), names.len());
-            let mut values = Array2::from_elem(shape, f64::NAN);
-            for (start, _, own) in with_columns() {
-                for (from, name) in own.columns().names().enumerate() {
-                    let to = names.get_index_of(&name).expect("every name was collected");
-                    for (row, value) in own.column(from).into_iter().enumerate() {
-                        values[(start + row, to)] = value;
-                    }
-                }
-            }
-            let trusted = with_columns().all(|(_, build, _)| build.trusted);
-            let columns = Features::new(values, Columns::named(names)?)?;
-            (self.columns, self.trusted) = (Some(columns), trusted);
+        if self.columns.is_some() || shard.columns.is_some() {
+            let columns = self.joined_columns(&shard)?;
+            let is_trusted = |build: &Self| build.trusted || build.columns.is_none();
+            self.trusted = is_trusted(self) && is_trusted(&shard);
+            self.columns = Some(columns);
+        }
+        if !self.details.is_empty() || !shard.details.is_empty() {
+            self.details.resize_with(self.runs.len(), Detail::default);
+            self.details.extend(shard.details);
+            self.details.resize_with(self.runs.len() + shard.runs.len(), Detail::default);
         }
         self.runs.extend(shard.runs);
+        self.branch = self.branch.take().or(shard.branch);
         if !shard.changed.is_empty() {
             add_paths(&mut self.changed, shard.changed);
         }
         Ok(())
     }
 
+    fn joined_columns(&self, shard: &Self) -> Result<Features<'static>, Error> {
+        let parts = [(0, self.columns()), (self.runs.len(), shard.columns())];
+        let parts: Vec<_> = parts.iter().filter_map(|&(start, own)| Some((start, own?))).collect();
+        let names: IndexSet<_> = parts.iter().flat_map(|(_, own)| own.columns().names()).collect();
+        check_column_count(names.len())?;
+        let shape = (self.runs.len() + shard.runs.len(), names.len());
+        let mut values = Array2::from_elem(shape, f64::NAN);
+        for (start, own) in parts {
+            for (from, name) in own.columns().names().enumerate() {
+                let to = names.get_index_of(&name).expect("every name was collected");
+                for (row, value) in own.column(from).into_iter().enumerate() {
+                    values[(start + row, to)] = value;
+                }
+            }
+        }
+        Ok(Features::new(values, Columns::named(names)?)?)
+    }
+
     /// Splits the build into what was known before it ran, and how it ended.
     ///
     /// Both have each test once, sorted by name, because the order of a report's rows can betray
-    /// its results. A repeated test has its greatest verdict, its summed durations, and the columns
-    /// of its first run.
+    /// its results. A repeated test has the columns of its first run.
     pub(crate) fn split(&self) -> (Suite, Vec<Run>) {
         let mut rows: Vec<usize> = (0..self.runs.len()).collect();
-        rows.sort_by_key(|&row| &self.runs[row].test);
+        rows.sort_by_key(|&row| (&self.runs[row].test, &self.detail(row).variant));
         let repeats = || rows.chunk_by(|&a, &b| self.runs[a].test == self.runs[b].test);
         let results: Vec<Run> = repeats().map(|rows| self.merge(rows)).collect();
         let first_rows: Vec<usize> = repeats().map(|rows| rows[0]).collect();
         let suite = Suite {
             tests: results.iter().map(|run| run.test.clone()).collect(),
+            details: self.details_of(&first_rows),
+            branch: self.branch.clone(),
             changed: self.changed.clone(),
             columns: self.columns().map(|own| own.select_rows(&first_rows)),
         };
         (suite, results)
     }
 
+    /// One test's runs as one, with the greatest verdict. Durations add up within a variant, and
+    /// are averaged over variants, which run side by side.
     fn merge(&self, rows: &[usize]) -> Run {
-        let ran = rows.iter().map(|&row| &self.runs[row]);
-        let ran = ran.filter(|run| run.verdict != Verdict::Skipped);
+        let variants = rows.chunk_by(|&a, &b| self.detail(a).variant == self.detail(b).variant);
+        let verdicts = rows.iter().map(|&row| self.runs[row].verdict);
         Run {
             test: self.runs[rows[0]].test.clone(),
-            verdict: ran.clone().map(|run| run.verdict).max().unwrap_or(Verdict::Skipped),
-            duration: ran.filter_map(|run| run.duration).reduce(|a, b| a + b),
+            verdict: verdicts.max().unwrap_or(Verdict::Skipped),
+            duration: mean(variants.filter_map(|rows| self.total_duration(rows))),
         }
     }
-}
 
-pub(crate) fn check_column_count(found: usize) -> Result<(), Error> {
-    match found {
-        ..=MAX_OWN_COLUMNS => Ok(()),
-        _ => Err(Error::TooManyColumns { found, limit: MAX_OWN_COLUMNS }),
+    fn total_duration(&self, rows: &[usize]) -> Option<f64> {
+        let runs = rows.iter().map(|&row| &self.runs[row]);
+        let ran = runs.filter(|run| run.verdict != Verdict::Skipped);
+        ran.filter_map(|run| run.duration).reduce(|a, b| a + b)
     }
-}
-
-/// Adds paths to a sorted set of them, spelled the same whichever system they came from.
-pub(crate) fn add_paths(paths: &mut Vec<String>, new: impl IntoIterator<Item = impl AsRef<str>>) {
-    let tidy = |path: &str| path.replace('\\', "/").trim_start_matches("./").to_owned();
-    paths.extend(new.into_iter().map(|path| tidy(path.as_ref())).filter(|path| !path.is_empty()));
-    paths.sort();
-    paths.dedup();
 }

@@ -27,6 +27,18 @@ pub enum Error {
     #[error("`{text}` is no budget; write a time (90s, 10m, 1h), a count (200) or a share (25%)")]
     Budget { text: String },
 
+    #[error("`{text}` is no shard; write I/N with I from 1 to N, such as 2/4, and N up to 10,000")]
+    Shard { text: String },
+
+    #[error("`{text}` is no confidence; write a share between 0 and 100%, such as 90%")]
+    Confidence { text: String },
+
+    #[error("--confidence is calibrated for the default method only; use that, or a --budget")]
+    Uncalibrated,
+
+    #[error("{option} is a setting of {owner}, not of `{method}`")]
+    ForeignSetting { option: &'static str, owner: &'static str, method: String },
+
     #[error("the saved memory has format {found}, and this release reads format {expected}")]
     Version { found: u32, expected: u32 },
 
@@ -45,6 +57,17 @@ pub enum Error {
     /// The error of a [`Builds`](crate::Builds) from outside this crate.
     #[error(transparent)]
     Source(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    /// Whether the caller's [`Progress`](faultrank_core::Progress) stopped the work.
+    pub fn is_cancelled(&self) -> bool {
+        match self {
+            Self::Core(error) => error.is_cancelled(),
+            Self::Explain(faultrank_explain::Error::Core(error)) => error.is_cancelled(),
+            _ => false,
+        }
+    }
 }
 
 impl From<faultrank_core::Cancelled> for Error {

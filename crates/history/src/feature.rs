@@ -1,6 +1,6 @@
 //! The features that come from a test's history: their names, meanings and values.
 
-use crate::memory::Record;
+use crate::record::Record;
 
 macro_rules! features {
     ($($variant:ident $name:literal $meaning:literal,)+) => {
@@ -70,6 +70,14 @@ features! {
         "The greatest share of the words in a changed file's name that are in its own.",
     ChangedFileFailureRate "changed_file_failure_rate"
         "The greatest, over the changed files, of its failures when one changed / (changes + 1).",
+    Listings "listings" "Builds that ran or skipped it; 0 for a new test.",
+    TestChanged "test_changed" "1 if the file that defines it changed."  ,
+    ClassSimilarity "class_similarity"
+        "The greatest overlap between the words of its class's name and of a changed file's.",
+    PathSimilarity "path_similarity"
+        "How well the changed paths match its name, by BM25, as a share of the best match.",
+    DiffSimilarity "diff_similarity"
+        "How well the diff matches its name and source, by BM25, as a share of the best match.",
 }
 
 impl Feature {
@@ -113,7 +121,13 @@ impl Feature {
             Self::MeanDuration => durations.mean(),
             Self::MaxDuration => durations.max,
             Self::ExpectedDuration => durations.decayed,
-            Self::NameSimilarity | Self::ChangedFileFailureRate => f64::NAN,
+            Self::Listings => record.listings.into(),
+            Self::NameSimilarity
+            | Self::ChangedFileFailureRate
+            | Self::TestChanged
+            | Self::ClassSimilarity
+            | Self::PathSimilarity
+            | Self::DiffSimilarity => f64::NAN,
         }
     }
 }

@@ -1,13 +1,12 @@
 //! Builds in the order in which they happened.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 
 use faultrank_core::Progress;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
-use crate::{Build, Error, Memory};
+use crate::{Build, Error, Memory, sort_builds};
 
 /// Builds, oldest first, wherever they are kept. They are fetched one at a time, so a store need
 /// not fit in memory.
@@ -49,35 +48,6 @@ pub trait Builds {
     }
 }
 
-/// Puts builds that are in order of first appearance into the order in which they happened: by
-/// number if every id is a number, and otherwise as they are.
-///
-/// The digits after a point are decimals, unless an id such as `20240131.10` shows by its last 0
-/// that they are a counter. Then `.9` comes before `.10`.
-pub fn sort_builds<T>(builds: &mut [T], id: impl Fn(&T) -> &str) {
-    let parts = || builds.iter().map(|build| split_at_point(id(build)));
-    let are_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    if parts().all(|(whole, tail)| are_digits(whole) && are_digits(tail)) {
-        let has_counters = parts().any(|(_, tail)| tail.len() > 1 && tail.ends_with('0'));
-        builds.sort_by(|a, b| compare_numbers(id(a), id(b), has_counters));
-    }
-}
-
-fn split_at_point(id: &str) -> (&str, &str) {
-    id.split_once('.').unwrap_or((id, ""))
-}
-
-/// Compares two numbers exactly, however long they are.
-fn compare_numbers(a: &str, b: &str, has_counters: bool) -> Ordering {
-    let compare_whole = |a: &str, b: &str| {
-        let (a, b) = (a.trim_start_matches('0'), b.trim_start_matches('0'));
-        (a.len(), a).cmp(&(b.len(), b))
-    };
-    let ((a, a_tail), (b, b_tail)) = (split_at_point(a), split_at_point(b));
-    let by_tail = if has_counters { compare_whole(a_tail, b_tail) } else { a_tail.cmp(b_tail) };
-    compare_whole(a, b).then(by_tail)
-}
-
 /// Hands each build in a range of positions to `visit`, oldest first.
 pub(crate) fn replay(
     builds: &dyn Builds,
@@ -90,6 +60,18 @@ pub(crate) fn replay(
         progress.report("replaying builds", done + 1, positions.len())?;
     }
     Ok(())
+}
+
+impl Memory {
+    /// The memory of the first `count` builds, replayed from the nearest checkpoint.
+    ///
+    /// # Errors
+    /// If a build cannot be fetched, or `progress` cancels.
+    pub fn of(builds: &dyn Builds, count: usize, progress: &dyn Progress) -> Result<Self, Error> {
+        let mut memory = builds.checkpoint(count)?;
+        replay(builds, memory.builds()..count, progress, |_, build| memory.observe(build))?;
+        Ok(memory)
+    }
 }
 
 /// [`Builds`] in memory.
@@ -115,6 +97,19 @@ impl History {
         let mut builds: Vec<Build> = by_id.into_values().collect();
         sort_builds(&mut builds, Build::id);
         Ok(Self { ids: builds.iter().map(|build| build.id().to_owned()).collect(), builds })
+    }
+
+    /// The history as one leg of a matrix sees it: from its first build on, without the runs of
+    /// other legs. A new leg thus starts from what all the others have shown.
+    #[must_use]
+    pub fn of_variant(mut self, variant: &str) -> Self {
+        for build in self.builds.iter_mut().skip_while(|build| !build.has_variant(variant)) {
+            let is_seen = |&row: &usize| {
+                build.detail(row).variant.as_deref().is_none_or(|own| own == variant)
+            };
+            *build = build.select(&Vec::from_iter((0..build.runs().len()).filter(is_seen)));
+        }
+        self
     }
 
     /// The builds, oldest first.

@@ -20,45 +20,74 @@
 //! | --- | --- |
 //! | Hold results | [`Build`], [`History`], or your own [`Builds`] |
 //! | Order the next build | [`Prioritiser`], with a [`Method`] and a [`Suite`] |
-//! | Pin tests, or fit a budget | [`Order::plan`] |
+//! | Pin, select or shard tests | [`Order::plan`], with a [`Selection`] |
+//! | Order classes or files | [`Memory::expand`], then [`Order::plan_list`] |
+//! | Find flaky tests | [`FlakySearch`] |
 //! | Plug in a learner | [`Recipe::new`] |
 //! | Get the features alone | [`Memory::features`] |
 //! | Compare methods | [`Backtest`] |
 //! | Ask why | [`Order::reasons`], [`Order::explain`], [`Study`] |
 //!
-//! Nothing here reads a file. `faultrank-io` has the readers and the store.
+//! Nothing here reads a file. `faultrank-ci` has the reports, the runners and the store.
 
+mod average;
 mod backtest;
+mod baseline;
 mod blend;
 mod build;
+mod calibration;
+mod cost;
+mod diff;
 mod error;
 mod feature;
+mod fitting;
+mod flaky;
 mod history;
 mod memory;
 mod method;
+mod names;
 mod order;
 mod outcome;
 mod plan;
 mod prioritiser;
 mod reason;
 mod recipe;
+mod record;
+mod run;
+mod sequence;
+mod snapshot;
 mod study;
 mod suite;
 mod trainer;
+mod units;
 
-pub use backtest::{Backtest, Quality, Replayed, Scorecard, replay_orders};
-pub use build::{Build, Counts, MAX_OWN_COLUMNS, Run, Verdict};
+pub use backtest::{
+    Backtest, Quality, Replayed, Scorecard, SubsetScore, replay_orders, replay_subsets,
+};
+pub use baseline::Baseline;
+pub use blend::StartingWeights;
+pub use build::Build;
+pub use calibration::{Confidence, TURN};
+pub use diff::{Diff, SourceFile};
 pub use error::Error;
 pub use feature::Feature;
-pub use history::{Builds, History, sort_builds};
+pub use fitting::FailingBuilds;
+pub use flaky::{FlakySearch, FlakyTest, FlakyTests};
+pub use history::{Builds, History};
 pub use memory::{Memory, Withheld};
-pub use method::{Baseline, Method, Objective};
-pub use order::Order;
-pub use plan::{Budget, Plan};
-pub use prioritiser::{Basis, Prioritiser};
+pub use method::{Method, Tuning};
+pub use names::{Granularity, Locator, Name, is_source_path};
+pub use order::{Basis, Order};
+pub use outcome::Objective;
+pub use plan::{Budget, Plan, Selection, Shard, Subset, Unit};
+pub use prioritiser::Prioritiser;
 pub use recipe::{Fit, Inputs, Recipe, Target};
+pub use run::{Counts, Detail, Run, Verdict};
+pub use sequence::sort_builds;
+pub use snapshot::Snapshot;
 pub use study::{
-    Across, Answer, Evidence, Likelier, Move, Pair, Questions, Series, Snapshot, Standing, Study,
+    Across, Answer, Evidence, Likelier, Move, Pair, Questions, Series, Standing, Study, StudyRow,
     Subject, Trend, VerdictChange,
 };
-pub use suite::Suite;
+pub use suite::{MAX_OWN_COLUMNS, Suite};
+pub use units::Listed;

@@ -1,24 +1,8 @@
 //! The ways to order tests.
 
 use std::str::FromStr;
-use std::sync::Arc;
 
-use faultrank_core::{Features, Ranker};
-
-use crate::blend::overhead;
-use crate::order::Rankers;
-use crate::outcome::mean;
-use crate::{Error, Feature, Recipe};
-
-/// What the default method tries to make small.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Objective {
-    /// The time until each failure, which APFDc measures.
-    #[default]
-    Time,
-    /// The number of tests before each failure, which APFD measures.
-    Position,
-}
+use crate::{Baseline, Error, Inputs, Objective, Recipe};
 
 /// A way to order tests. Tied tests go shortest first.
 #[derive(Clone, Debug)]
@@ -83,101 +67,53 @@ impl FromStr for Method {
     }
 }
 
-/// A rule of thumb. Below, r is the [decayed failure rate](Feature::DecayedFailureRate).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Baseline {
-    /// 1 / builds since the last failure; 0 for a test that has never failed.
-    RecentlyFailed,
-    /// The share of all its runs that failed.
-    FailureRate,
-    /// r + 0.05 / (1 + runs) + 0.001.
-    SmoothedRate,
-    /// That, divided by the test's mean duration plus 1% of the suite's mean.
-    SmoothedRatePerCost,
-    /// 1 divided by the same.
-    ShortestFirst,
+/// Settings that adjust a method.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tuning {
+    /// What the default method makes small.
+    pub objective: Option<Objective>,
+    /// The columns that a learned method sees.
+    pub inputs: Option<Inputs>,
 }
 
-impl Baseline {
-    const ALL: [Self; 5] = [
-        Self::RecentlyFailed,
-        Self::FailureRate,
-        Self::SmoothedRate,
-        Self::SmoothedRatePerCost,
-        Self::ShortestFirst,
-    ];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::RecentlyFailed => "recently_failed",
-            Self::FailureRate => "failure_rate",
-            Self::SmoothedRate => "smoothed_rate",
-            Self::SmoothedRatePerCost => "smoothed_rate_per_cost",
-            Self::ShortestFirst => "shortest_first",
+impl Tuning {
+    /// Adjusts the methods that each setting is for, and keeps the first of any with one name.
+    ///
+    /// # Errors
+    /// If a setting is for none of them.
+    pub fn apply_to_all(&self, methods: Vec<Method>) -> Result<Vec<Method>, Error> {
+        let refuse = |option, owner| {
+            let method = methods.first().map_or("", Method::name).to_owned();
+            Err(Error::ForeignSetting { option, owner, method })
+        };
+        if self.objective.is_some() && !methods.iter().any(|own| matches!(own, Method::Blend(_))) {
+            return refuse("--objective", "the default method");
         }
-    }
-
-    /// The rankers for the build that has these features.
-    pub(crate) fn rankers(self, features: &Features<'_>) -> Rankers {
-        let per_cost = matches!(self, Self::SmoothedRatePerCost | Self::ShortestFirst);
-        Rankers::new(Arc::new(Rule(self)), per_cost, features)
-    }
-}
-
-/// A baseline's score before any division by cost.
-struct Rule(Baseline);
-
-impl Ranker for Rule {
-    fn score(&self, features: &Features<'_>) -> Result<Vec<f64>, faultrank_core::Error> {
-        let column = |feature| column(features, feature).map(Vec::into_iter);
-        // `max` turns a missing value into 0.
-        Ok(match self.0 {
-            Baseline::RecentlyFailed => {
-                column(Feature::BuildsSinceFailure)?.map(|builds| builds.recip().max(0.0)).collect()
+        if self.inputs.is_some() && !methods.iter().any(|own| matches!(own, Method::Learned(_))) {
+            return refuse("--inputs", "the learned methods");
+        }
+        let mut tuned = Vec::<Method>::new();
+        for method in methods {
+            let method = match method {
+                Method::Blend(objective) => Method::Blend(self.objective.unwrap_or(objective)),
+                Method::Learned(recipe) => Method::Learned(Recipe {
+                    inputs: self.inputs.unwrap_or(recipe.inputs),
+                    ..recipe
+                }),
+                baseline => baseline,
+            };
+            if tuned.iter().all(|known| known.name() != method.name()) {
+                tuned.push(method);
             }
-            Baseline::FailureRate => {
-                column(Feature::TotalFailureRate)?.map(|r| r.max(0.0)).collect()
-            }
-            Baseline::SmoothedRate | Baseline::SmoothedRatePerCost => {
-                let rows = column(Feature::DecayedFailureRate)?.zip(column(Feature::Runs)?);
-                rows.map(|(rate, runs)| rate + 0.05 / (1.0 + runs) + 0.001).collect()
-            }
-            Baseline::ShortestFirst => vec![1.0; features.rows()],
-        })
+        }
+        Ok(tuned)
     }
-}
 
-/// Another ranker's probability of failure, divided by the test's mean duration and an overhead.
-pub(crate) struct PerCost {
-    chance: Arc<dyn Ranker>,
-    if_unknown: f64,
-    overhead: f64,
-}
-
-impl PerCost {
-    pub(crate) fn new(chance: Arc<dyn Ranker>, features: &Features<'_>) -> Self {
-        let durations = features.column(Feature::MeanDuration as usize);
-        let overhead = overhead(&durations);
-        Self { chance, if_unknown: mean(durations).unwrap_or(1.0), overhead }
+    /// Adjusts one method.
+    ///
+    /// # Errors
+    /// If a setting is for another method.
+    pub fn apply(&self, method: Method) -> Result<Method, Error> {
+        Ok(self.apply_to_all(vec![method])?.remove(0))
     }
-}
-
-impl Ranker for PerCost {
-    fn score(&self, features: &Features<'_>) -> Result<Vec<f64>, faultrank_core::Error> {
-        let chance = |score: f64| match self.chance.scale() {
-            faultrank_core::Scale::LogOdds => 1.0 / (1.0 + (-score).exp()),
-            _ => score,
-        };
-        let cost = |duration: f64| {
-            self.overhead + if duration.is_nan() { self.if_unknown } else { duration }
-        };
-        let scores = self.chance.checked_score(features)?.into_iter();
-        let rows = scores.zip(column(features, Feature::MeanDuration)?);
-        Ok(rows.map(|(score, duration)| chance(score) / cost(duration)).collect())
-    }
-}
-
-fn column(features: &Features<'_>, feature: Feature) -> Result<Vec<f64>, faultrank_core::Error> {
-    Ok(features.column(features.columns().index(feature.name())?))
 }

@@ -3,11 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use faultrank_core::{Features, Ranker, Ranking};
+use faultrank_core::{Features, Ranker, Ranking, Scale};
 
-use crate::method::PerCost;
-use crate::suite::Spellings;
-use crate::{Basis, Error, Feature};
+use crate::average::softmax;
+use crate::baseline::Rankers;
+use crate::calibration::Calibration;
+use crate::names::Spellings;
+use crate::{Error, Feature, Fit};
 
 /// Every test of a suite, ranked, with the features and the ranker that put it there.
 ///
@@ -20,23 +22,21 @@ pub struct Order {
     rankers: Rankers,
     ranking: Ranking,
     basis: Basis,
+    /// Only the default method has one.
+    pub(crate) calibration: Option<Calibration>,
 }
 
-/// A method's two views of a test.
-#[derive(Clone)]
-pub(crate) struct Rankers {
-    /// How soon it should run.
-    pub(crate) score: Arc<dyn Ranker>,
-    /// How likely it is to fail, whatever it costs to run.
-    pub(crate) risk: Arc<dyn Ranker>,
-}
-
-impl Rankers {
-    pub(crate) fn new(risk: Arc<dyn Ranker>, per_cost: bool, features: &Features<'_>) -> Self {
-        let score =
-            if per_cost { Arc::new(PerCost::new(risk.clone(), features)) } else { risk.clone() };
-        Self { score, risk }
-    }
+/// What gave an [`Order`] its scores.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Basis {
+    /// The default method, with each expert's name and share. It also stands in for a learned
+    /// method that has nothing to learn from yet.
+    Experts(Vec<(&'static str, f64)>),
+    /// A baseline.
+    Rule,
+    /// A fitted model.
+    Model(Fit),
 }
 
 impl Order {
@@ -50,7 +50,7 @@ impl Order {
             if tests.is_empty() { Vec::new() } else { rankers.score.checked_score(&features)? };
         let durations = features.column(Feature::ExpectedDuration as usize);
         let ranking = Ranking::cheapest_on_ties(scores, &durations)?;
-        Ok(Self { tests, features, rankers, ranking, basis })
+        Ok(Self { tests, features, rankers, ranking, basis, calibration: None })
     }
 
     /// The tests, first to run first.
@@ -95,9 +95,36 @@ impl Order {
         Some(self.features.values().get(row, feature as usize)).filter(|value| !value.is_nan())
     }
 
-    /// The number of tests that have never run.
+    /// The number of tests that no earlier build has listed.
     pub fn new_tests(&self) -> usize {
-        (0..self.tests.len()).filter(|&row| self.feature(row, Feature::Runs) == Some(0.0)).count()
+        (0..self.tests.len()).filter(|&row| self.is_new(row)).count()
+    }
+
+    /// Whether no earlier build has listed the test in a row.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn is_new(&self, row: usize) -> bool {
+        self.feature(row, Feature::Listings) == Some(0.0)
+    }
+
+    /// Each row's share of the suite's risk, whatever it costs to run.
+    pub(crate) fn risk_shares(&self) -> Result<Vec<f64>, Error> {
+        if self.tests.is_empty() {
+            return Ok(Vec::new());
+        }
+        let risks = self.risk().checked_score(&self.features)?;
+        let total: f64 = risks.iter().sum();
+        let are_chances = self.basis == Basis::Rule || self.risk().scale() == Scale::Probability;
+        Ok(match are_chances && total > 0.0 {
+            true => risks.into_iter().map(|risk| risk / total).collect(),
+            false => softmax(&risks),
+        })
+    }
+
+    /// Whether the method favours short tests.
+    pub(crate) fn is_per_cost(&self) -> bool {
+        self.rankers.per_cost
     }
 
     /// The number of tests that have run, but not in the last build.
@@ -118,8 +145,17 @@ impl Order {
         &*self.rankers.score
     }
 
+    pub(crate) fn names(&self) -> &[Arc<str>] {
+        &self.tests
+    }
+
     pub(crate) fn risk(&self) -> &dyn Ranker {
         &*self.rankers.risk
+    }
+
+    /// Whether the scores come from a fitted model that gives every test the same.
+    pub fn has_constant_model(&self) -> bool {
+        faultrank_rankers::Model::of(self.ranker()).is_some_and(|model| model.is_constant())
     }
 
     /// What gave the scores.

@@ -1,6 +1,17 @@
 //! How a build ended, in the form that learning and scoring need.
 
-use crate::{Error, Objective, Run, Verdict};
+use crate::average::mean;
+use crate::{Error, Run, Verdict};
+
+/// What the default method tries to make small.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Objective {
+    /// The time until each failure, which APFDc measures.
+    #[default]
+    Time,
+    /// The number of tests before each failure, which APFD measures.
+    Position,
+}
 
 /// The results of the tests that ran. Skipped tests are not here.
 #[derive(Clone, Debug)]
@@ -35,6 +46,11 @@ impl Outcome {
         self.rows.len() > 1 && self.failed.contains(&true)
     }
 
+    /// Whether each test failed after a run that did not.
+    pub(crate) fn newly_failed(&self) -> Vec<bool> {
+        self.failed.iter().zip(&self.failed_before).map(|(now, before)| now & !before).collect()
+    }
+
     /// Of a value for each listed test, those of the tests that ran.
     pub(crate) fn select(&self, values: &[f64]) -> Vec<f64> {
         self.rows.iter().map(|&row| values[row]).collect()
@@ -58,18 +74,4 @@ impl Outcome {
         });
         order
     }
-}
-
-/// The mean of the values that are not NaN.
-pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let known = values.into_iter().filter(|value| !value.is_nan());
-    let (sum, count) = known.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    (count > 0.0).then(|| sum / count)
-}
-
-/// The lower median of the values that are not NaN.
-pub(crate) fn median(mut values: Vec<f64>) -> Option<f64> {
-    values.retain(|value| !value.is_nan());
-    let middle = values.len().checked_sub(1)? / 2;
-    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use faultrank_core::{Features, Progress};
 
+use crate::baseline::Rankers;
 use crate::history::replay;
-use crate::memory::Lesson;
-use crate::order::Rankers;
+use crate::memory::Example;
 use crate::trainer::Trainer;
 use crate::{
-    Baseline, Build, Builds, Error, Fit, Memory, Method, Objective, Order, Snapshot, Suite,
+    Baseline, Basis, Build, Builds, Error, Memory, Method, Objective, Order, Snapshot, Suite,
 };
 
 /// Orders the next build's tests. Show it each build as that finishes.
@@ -54,9 +54,9 @@ impl Prioritiser {
     /// As [`Memory::observe`].
     pub fn observe(&mut self, build: &Build) -> Result<(), Error> {
         if matches!(self.strategy, Strategy::Learned(_)) && build.has_failure() {
-            let lesson = self.memory.lesson(build)?;
-            self.memory.learn(&lesson)?;
-            return self.strategy.learn(&lesson, &self.memory);
+            let example = self.memory.example(build)?;
+            self.memory.learn(&example)?;
+            return self.strategy.learn(&example, &self.memory);
         }
         self.memory.observe(build)
     }
@@ -75,7 +75,7 @@ impl Prioritiser {
         build: &Build,
         progress: &dyn Progress,
     ) -> Result<Snapshot, Error> {
-        let Lesson { suite, features, results, .. } = self.memory.lesson(build)?;
+        let Example { suite, features, results, .. } = self.memory.example(build)?;
         let order = self.strategy.order(&self.memory, &suite, features, progress)?;
         Ok(Snapshot { build: Some(build.id().to_owned()), order, results, changed: suite.changed })
     }
@@ -84,19 +84,6 @@ impl Prioritiser {
     pub fn memory(&self) -> &Memory {
         &self.memory
     }
-}
-
-/// What gave an [`Order`] its scores.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Basis {
-    /// The default method, with each expert's name and share. It also stands in for a learned
-    /// method that has nothing to learn from yet.
-    Experts(Vec<(&'static str, f64)>),
-    /// A baseline.
-    Rule,
-    /// A fitted model.
-    Model(Fit),
 }
 
 /// A method with its own state. Several can share one [`Memory`].
@@ -116,10 +103,10 @@ impl Strategy {
     }
 
     /// Takes in a build that `memory` has just learned from.
-    pub(crate) fn learn(&mut self, lesson: &Lesson, memory: &Memory) -> Result<(), Error> {
+    pub(crate) fn learn(&mut self, example: &Example, memory: &Memory) -> Result<(), Error> {
         match self {
-            Self::Learned(trainer) if lesson.outcome.is_telling() => {
-                trainer.add(lesson, &memory.columns()?)
+            Self::Learned(trainer) if example.outcome.is_telling() => {
+                trainer.add(example, &memory.columns()?)
             }
             _ => Ok(()),
         }
@@ -133,8 +120,11 @@ impl Strategy {
         progress: &dyn Progress,
     ) -> Result<Order, Error> {
         let blend = |objective| {
-            let ranker = |objective| Arc::new(memory.experts.ranker(&features, objective));
-            let rankers = Rankers { score: ranker(objective), risk: ranker(Objective::Position) };
+            let rankers = Rankers {
+                score: Arc::new(memory.experts.ranker(&features, objective)),
+                risk: Arc::new(memory.experts.risk(&features)),
+                per_cost: objective == Objective::Time,
+            };
             (rankers, Basis::Experts(memory.experts.shares(objective)))
         };
         let (rankers, basis) = match self {
@@ -147,6 +137,8 @@ impl Strategy {
                 None => blend(Objective::Time),
             },
         };
-        Order::new(suite.tests.clone(), features, rankers, basis)
+        let mut order = Order::new(suite.tests.clone(), features, rankers, basis)?;
+        order.calibration = matches!(self, Self::Blend(_)).then(|| memory.calibration.clone());
+        Ok(order)
     }
 }

@@ -4,7 +4,8 @@ use faultrank_core::Features;
 use faultrank_explain::Figure;
 use rayon::prelude::*;
 
-use crate::outcome::median;
+use crate::average::median;
+use crate::blend::Blend;
 use crate::{Error, Feature, Order};
 
 impl Order {
@@ -21,14 +22,18 @@ impl Order {
         let columns = (0..features.columns().len()).into_par_iter();
         let effects = columns.map(|column| self.effects(column)).collect::<Result<Vec<_>, _>>()?;
         let reason = |row: usize| {
-            if self.feature(row, Feature::Runs) == Some(0.0) {
+            if self.is_new(row) {
                 return "has never run".to_owned();
+            }
+            if self.feature(row, Feature::BuildsSinceRun).is_none() {
+                return "has always been skipped".to_owned();
             }
             let direction = if scores[row] < usual_score { -1.0 } else { 1.0 };
             let weight = |&column: &usize| direction * effects[column][row];
             let mut columns: Vec<usize> = (0..effects.len()).filter(|c| weight(c) > 0.0).collect();
             columns.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-            let mut facts = columns.into_iter().map(|column| self.fact(row, column));
+            let mut facts =
+                columns.into_iter().map(|column| self.fact(row, column, direction > 0.0));
             let Some(first) = facts.next() else { return "typical of this suite".to_owned() };
             match facts.find(|fact| *fact != first) {
                 Some(second) => format!("{first}; {second}"),
@@ -44,6 +49,10 @@ impl Order {
         let missing = values.iter().filter(|value| value.is_nan()).count();
         let usual =
             median(values.clone()).filter(|_| 2 * missing <= values.len()).unwrap_or(f64::NAN);
+        if let Some(blend) = Blend::of(self.ranker()) {
+            let typical = blend.contribution(column, usual);
+            return Ok(values.iter().map(|&x| blend.contribution(column, x) - typical).collect());
+        }
         let is_unusual =
             |&row: &usize| values[row] != usual && !(values[row].is_nan() && usual.is_nan());
         let rows: Vec<usize> = (0..values.len()).filter(is_unusual).collect();
@@ -60,7 +69,7 @@ impl Order {
     }
 
     /// A column's value in words. Related features share one fact that a person can check.
-    fn fact(&self, row: usize, column: usize) -> String {
+    fn fact(&self, row: usize, column: usize, is_lifted: bool) -> String {
         use Feature::*;
         let value = self.features().values().get(row, column);
         let of = |feature| self.feature(row, feature).unwrap_or(0.0);
@@ -70,7 +79,7 @@ impl Order {
         let of_runs = |rate| format!("{:.0} of {}", of(rate) * of(Runs), count(of(Runs), "run"));
         match feature {
             Age => format!("first seen {} ago", count(value, "build")),
-            Runs => format!("has had {}", count(value, "run")),
+            Runs | Listings => format!("has had {}", count(value, "run")),
             BuildsSinceRun => format!("last ran {} ago", count(value, "build")),
             LastFailed | BuildsSinceFailure | RecentFailureRate | DecayedFailureRate
             | DecayedFailureShare => match self.feature(row, BuildsSinceFailure) {
@@ -95,8 +104,16 @@ impl Order {
             Flakiness => "has needed no retries".into(),
             LastDuration | RecentMeanDuration | RecentMaxDuration | MeanDuration | MaxDuration
             | ExpectedDuration => format!("usual duration {}", Figure(of(ExpectedDuration))),
-            NameSimilarity if value > 0.0 => "is named like a changed file".into(),
-            NameSimilarity => "is named like no changed file".into(),
+            NameSimilarity | ClassSimilarity | PathSimilarity if is_lifted => {
+                "is named like a changed file".into()
+            }
+            NameSimilarity | ClassSimilarity | PathSimilarity => {
+                "is named little like the changed files".into()
+            }
+            TestChanged if value > 0.0 => "its file changed".into(),
+            TestChanged => "its file is unchanged".into(),
+            DiffSimilarity if is_lifted => "shares words with the diff".into(),
+            DiffSimilarity => "shares few words with the diff".into(),
             ChangedFileFailureRate if value > 0.0 => "has failed when these files changed".into(),
             ChangedFileFailureRate => "has not failed when these files changed".into(),
         }

@@ -1,17 +1,22 @@
-//! The tests that are about to run, and how their names match recorded ones.
+//! The tests that are about to run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use faultrank_core::Features;
 
-use crate::Error;
-use crate::build::{add_paths, check_column_count};
+use crate::{Detail, Diff, Error};
+
+/// The most feature columns of a user's own that a history can have.
+pub const MAX_OWN_COLUMNS: usize = 1000;
 
 /// Everything that is known about a build before it runs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Suite {
     pub(crate) tests: Vec<Arc<str>>,
+    /// One for each test, or none at all.
+    pub(crate) details: Vec<Detail>,
+    pub(crate) branch: Option<String>,
     pub(crate) changed: Vec<String>,
     pub(crate) columns: Option<Features<'static>>,
 }
@@ -24,7 +29,7 @@ impl Suite {
     pub fn new(tests: impl IntoIterator<Item = impl Into<Arc<str>>>) -> Self {
         let tests: Vec<Arc<str>> = tests.into_iter().map(Into::into).collect();
         let tests = first_rows(&tests).into_iter().map(|row| tests[row].clone()).collect();
-        Self { tests, changed: Vec::new(), columns: None }
+        Self { tests, ..Self::default() }
     }
 
     /// The live list of tests, with a row of the user's own features for each.
@@ -48,9 +53,55 @@ impl Suite {
         self
     }
 
+    /// Names the branch, as [`Build::with_branch`](crate::Build::with_branch) does.
+    #[must_use]
+    pub fn with_branch(self, branch: Option<&str>) -> Self {
+        Self { branch: branch.map(String::from), ..self }
+    }
+
+    /// Adds each test's similarity to the diff. `sources` is as for [`Diff::similarity`].
+    #[must_use]
+    pub fn with_diff(mut self, diff: &Diff, sources: &[crate::SourceFile]) -> Self {
+        if let Some(similarities) = diff.similarity(&self.tests, sources) {
+            self.details.resize_with(self.tests.len(), Detail::default);
+            for (detail, similarity) in self.details.iter_mut().zip(similarities) {
+                detail.similarity = Some(similarity);
+            }
+        }
+        self
+    }
+
+    /// The same suite in order of name, so that ties do not depend on how it was listed.
+    #[must_use]
+    pub fn sorted(&self) -> Self {
+        let mut rows: Vec<usize> = (0..self.tests.len()).collect();
+        rows.sort_by_key(|&row| &self.tests[row]);
+        self.select(&rows)
+    }
+
     /// The tests.
     pub fn tests(&self) -> &[Arc<str>] {
         &self.tests
+    }
+
+    /// The file that defines the test in a row, if a report has named it.
+    pub fn file(&self, row: usize) -> Option<&str> {
+        self.details.get(row)?.file.as_deref()
+    }
+
+    pub(crate) fn similarity(&self, row: usize) -> Option<f64> {
+        self.details.get(row)?.similarity.map(f64::from)
+    }
+
+    /// These rows, which may repeat.
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            tests: rows.iter().map(|&row| self.tests[row].clone()).collect(),
+            details: rows.iter().filter_map(|&row| self.details.get(row).cloned()).collect(),
+            branch: self.branch.clone(),
+            changed: self.changed.clone(),
+            columns: self.columns.as_ref().map(|own| own.select_rows(rows)),
+        }
     }
 
     /// One of the user's own columns, if the suite has it.
@@ -65,61 +116,17 @@ fn first_rows(tests: &[Arc<str>]) -> Vec<usize> {
     (0..tests.len()).filter(|&row| seen.insert(&tests[row])).collect()
 }
 
-/// Finds names whose separators differ from those of the known ones, or that lack their class.
-pub(crate) struct Spellings {
-    /// A spelling's owner, or `None` if several names share it.
-    owners: HashMap<String, Option<usize>>,
-}
-
-impl Spellings {
-    /// The place of `name` among `known`, spelled the same or else alike.
-    pub(crate) fn row(known: &[Arc<str>], name: &str) -> Option<usize> {
-        let exact = known.iter().position(|own| **own == *name);
-        exact.or_else(|| Self::new(known.iter().enumerate()).find(name))
-    }
-
-    /// Each name's place among `known`: spelled the same or else, among those left over, alike.
-    pub(crate) fn rows<'a>(
-        known: impl IntoIterator<Item = &'a Arc<str>>,
-        names: &[Arc<str>],
-    ) -> Vec<Option<usize>> {
-        let mut left: HashMap<&Arc<str>, usize> = known.into_iter().zip(0..).collect();
-        let mut rows: Vec<Option<usize>> = names.iter().map(|name| left.remove(name)).collect();
-        if rows.contains(&None) {
-            let spellings = Self::new(left.into_iter().map(|(name, row)| (row, name)));
-            for (row, name) in rows.iter_mut().zip(names) {
-                *row = row.or_else(|| spellings.find(name));
-            }
-        }
-        rows
-    }
-
-    fn new<'a>(known: impl Iterator<Item = (usize, &'a Arc<str>)>) -> Self {
-        let mut owners = HashMap::new();
-        for (index, name) in known {
-            let bare = name.split_once("::").map(|(_, bare)| bare);
-            for spelling in [Some(&**name), bare].into_iter().flatten().map(plain) {
-                owners.entry(spelling).and_modify(|owner| *owner = None).or_insert(Some(index));
-            }
-        }
-        Self { owners }
-    }
-
-    fn find(&self, name: &str) -> Option<usize> {
-        *self.owners.get(&plain(name))?
+pub(crate) fn check_column_count(found: usize) -> Result<(), Error> {
+    match found {
+        ..=MAX_OWN_COLUMNS => Ok(()),
+        _ => Err(Error::TooManyColumns { found, limit: MAX_OWN_COLUMNS }),
     }
 }
 
-/// A name with a dot for each separator. Its parameters, from `[` on, are left alone.
-fn plain(name: &str) -> String {
-    let (path, parameters) = name.split_at(name.find('[').unwrap_or(name.len()));
-    let mut plain = String::with_capacity(name.len());
-    for part in path.split("::") {
-        let part = part.strip_suffix(".py").unwrap_or(part);
-        plain.extend(
-            part.chars().map(|c| if matches!(c, '/' | '\\' | ' ' | '#') { '.' } else { c }),
-        );
-        plain.push('.');
-    }
-    plain + parameters
+/// Adds paths to a sorted set of them, spelled the same whichever system they came from.
+pub(crate) fn add_paths(paths: &mut Vec<String>, new: impl IntoIterator<Item = impl AsRef<str>>) {
+    let tidy = |path: &str| path.replace('\\', "/").trim_start_matches("./").to_owned();
+    paths.extend(new.into_iter().map(|path| tidy(path.as_ref())).filter(|path| !path.is_empty()));
+    paths.sort();
+    paths.dedup();
 }

@@ -8,12 +8,12 @@ use faultrank_core::{Columns, Examples, Features, Groups, Progress, Ranker};
 use faultrank_stats::Gain;
 use ndarray::{Array2, aview1, s};
 
-use crate::memory::Lesson;
-use crate::outcome::mean;
+use crate::average::mean;
+use crate::memory::Example;
 use crate::{Error, Feature, Fit, Recipe, Target};
 
 /// A failing build as a learner sees it.
-struct Example {
+struct Rows {
     /// The user's own columns are all here, withheld or not, since that can change.
     columns: Vec<(String, Vec<f64>)>,
     targets: Vec<f64>,
@@ -24,9 +24,9 @@ type Fitted = (Arc<dyn Ranker>, Fit);
 /// A recipe with the builds that it has seen. It fits only when a model is asked for.
 pub(crate) struct Trainer {
     recipe: Recipe,
-    settled: VecDeque<Example>,
+    settled: VecDeque<Rows>,
     /// Builds that wait for the next refit.
-    pending: Vec<Example>,
+    pending: Vec<Rows>,
     seen: usize,
     columns: Columns,
     fitted: Option<Fitted>,
@@ -47,8 +47,8 @@ impl Trainer {
     }
 
     /// Takes in a failing build. `usable` names the columns that may be used after it.
-    pub(crate) fn add(&mut self, lesson: &Lesson, usable: &Columns) -> Result<(), Error> {
-        let Lesson { features, suite, outcome, .. } = lesson;
+    pub(crate) fn add(&mut self, example: &Example, usable: &Columns) -> Result<(), Error> {
+        let Example { features, suite, outcome, .. } = example;
         let history = Feature::ALL.iter().map(|&f| (f.name().into(), features.column(f as usize)));
         let own = suite.columns.iter().flat_map(|own| {
             let names = own.columns().names().map(|name| Feature::own_name(&name));
@@ -61,7 +61,7 @@ impl Trainer {
                 targets[test] = level.into();
             }
         }
-        self.pending.push(Example { columns, targets });
+        self.pending.push(Rows { columns, targets });
         self.seen += 1;
 
         let before = self.seen - self.pending.len();

@@ -10,6 +10,7 @@
 //! | A classifier's inputs and labels | Outputs, labels, embeddings | [`ClassifierTables`] |
 //! | Examples to train on | Features and targets | [`TrainingData`] |
 //! | The rows that a model needs | Any table | [`ModelRows`] |
+//! | A history of CI runs | Builds, tests and verdicts | [`history::history_in`] |
 //! | A suite of numeric tests | Inputs, outputs and labels | [`suite::SuiteTable`] |
 //!
 //! ```
@@ -42,6 +43,7 @@ mod data;
 mod error;
 mod grid;
 mod header;
+pub mod history;
 mod ids;
 mod listing;
 mod matrix;

@@ -107,6 +107,39 @@ pub mod suite {
     pub const ANSWER: &[&str] = &["answer", "true_label"];
 }
 
+/// The columns of a history of CI runs.
+pub mod history {
+    /// The build's id.
+    pub const BUILD: &[&str] = &["build", "build_id", "build_number", "cycle"];
+    /// The test's name.
+    pub const TEST: &[&str] = &["test", "test_name", "test_id", "test_case", "name"];
+    /// How the run ended.
+    pub const VERDICT: &[&str] = &["verdict", "status", "result", "outcome", "failed", "passed"];
+    /// Verdicts in which 0 is a pass.
+    pub const COUNTS_FAILURES: &[&str] =
+        &["failed", "fail", "failure", "failures", "errors", "exit_code", "is_failed"];
+    /// Verdicts in which 0 is a failure.
+    pub const COUNTS_PASSES: &[&str] = &["passed", "pass", "success", "ok", "is_passed"];
+    /// How long the run took.
+    pub const DURATION: &[&str] = &["duration", "duration_s", "duration_ms", "seconds", "elapsed"];
+    /// How long it took or, just as often, when.
+    pub const TIME: &[&str] = &["time"];
+    /// The branch that was built.
+    pub const BRANCH: &[&str] = &["branch"];
+    /// The leg of a matrix.
+    pub const VARIANT: &[&str] = &["variant"];
+    /// The file that defines the test.
+    pub const TEST_FILE: &[&str] = &["test_file"];
+    /// The paths that changed for the build.
+    pub const CHANGED_FILES: &[&str] = &["changed_files"];
+    /// The identifiers in the build's diff.
+    pub const CHANGED_WORDS: &[&str] = &["changed_words"];
+    /// What a store keeps of them.
+    pub const SIMILARITY: &[&str] = &["diff_similarity"];
+    /// How the names of TCP-CI's features start.
+    pub const TCP_CI: &[&str] = &["TES_", "REC_", "COV_", "COD_", "DET_"];
+}
+
 /// Whether two names differ only in case, spaces, hyphens and underscores.
 pub fn are_alike(a: &str, b: &str) -> bool {
     folded(a).eq(folded(b))

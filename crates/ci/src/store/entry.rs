@@ -1,10 +1,11 @@
 //! What one recording adds to a build, and its compact form.
 
 use std::io::{Read, Write};
+use std::ops::Range;
 use std::sync::Arc;
 
 use faultrank_core::Features;
-use faultrank_history::{Build, Run, Verdict};
+use faultrank_history::{Build, Detail, Run, Verdict};
 use flate2::Compression;
 use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
@@ -12,32 +13,53 @@ use indexmap::IndexSet;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::Fault;
+use super::fault::Fault;
 
 /// The most that a row of the store may unpack to.
 const MAX_BYTES: u64 = 512 << 20;
 
-/// Every test's name. Its place is its number.
+/// Every test's name and every file's path. Its place is its number.
 pub(super) type Names = IndexSet<Arc<str>>;
 
-/// One row of the store.
-#[derive(Default, Serialize, Deserialize)]
+/// One row of the store. Its runs are all of one variant.
 pub(super) struct Entry {
-    pub(super) reports: Vec<Report>,
-    pub(super) changed: Vec<String>,
-    pub(super) columns: Option<OwnColumns>,
+    pub(super) build: Build,
+    /// The number of runs in each report.
+    pub(super) sizes: Vec<usize>,
+    /// Whether they are reports, in which a test that comes again was run again. Otherwise they are
+    /// rows of a table, or of format 1, and all count.
+    pub(super) are_reports: bool,
+}
+
+/// What format 1 has of an entry.
+#[derive(Serialize, Deserialize)]
+struct Results {
+    reports: Vec<Runs>,
+    changed: Vec<String>,
+    columns: Option<OwnColumns>,
+}
+
+/// What format 2 adds after it.
+#[derive(Default, Serialize, Deserialize)]
+struct Context {
+    are_reports: bool,
+    branch: Option<String>,
+    /// For each run, as [`steps`] of numbers in which −1 is no file.
+    files: Vec<i64>,
+    /// For each run, in hundredths.
+    similarities: Vec<Option<u8>>,
 }
 
 /// A report's runs, field by field, which packs far better than run by run.
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Report {
-    /// Each test's number less the one before it.
-    steps: Vec<i64>,
+#[derive(Serialize, Deserialize)]
+struct Runs {
+    /// The tests' numbers, as [`steps`].
+    tests: Vec<i64>,
     verdicts: Vec<Verdict>,
     durations: Vec<Duration>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Duration {
     Unknown,
     /// As most producers report it, and exact.
@@ -63,69 +85,122 @@ impl Duration {
 
 /// A user's own features, a row for each run of the entry.
 #[derive(Serialize, Deserialize)]
-pub(super) struct OwnColumns {
+struct OwnColumns {
     names: Vec<String>,
     values: Vec<f64>,
     trusted: bool,
 }
 
-impl Report {
-    /// Numbers any test that `names` lacks.
-    pub(super) fn new<'a>(runs: impl Iterator<Item = &'a Run> + Clone, names: &mut Names) -> Self {
-        let mut last = 0;
-        let step = |run: &Run| {
-            let number = names.insert_full(run.test.clone()).0 as i64;
-            number - std::mem::replace(&mut last, number)
-        };
-        Self {
-            steps: runs.clone().map(step).collect(),
-            verdicts: runs.clone().map(|run| run.verdict).collect(),
-            durations: runs.map(|run| Duration::new(run.duration)).collect(),
-        }
-    }
-
-    fn add_runs(&self, runs: &mut Vec<Run>, names: &Names) -> Result<(), Fault> {
-        let mut number = 0_i64;
-        for ((&step, &verdict), &duration) in
-            self.steps.iter().zip(&self.verdicts).zip(&self.durations)
-        {
-            number = number.wrapping_add(step);
-            let name = names.get_index(number as usize).ok_or(Fault::Damaged)?;
-            runs.push(Run::new(name.clone(), verdict, duration.get()));
-        }
-        Ok(())
-    }
-}
-
-impl OwnColumns {
-    pub(super) fn new(build: &Build, rows: &[usize]) -> Option<Self> {
-        let own = build.columns()?;
-        Some(Self {
-            names: own.columns().names().map(String::from).collect(),
-            values: rows.iter().flat_map(|&row| own.row(row)).collect(),
-            trusted: build.has_trusted_columns(),
+impl Entry {
+    /// The rows of each report.
+    pub(super) fn reports(&self) -> impl Iterator<Item = Range<usize>> {
+        self.sizes.iter().scan(0, |end, size| {
+            *end += size;
+            Some(*end - size..*end)
         })
     }
+
+    /// The variant of its runs, or nothing.
+    pub(super) fn variant(&self) -> &str {
+        self.build.detail(0).variant.as_deref().unwrap_or("")
+    }
+
+    /// The same entry with only these rows, which are in ascending order.
+    pub(super) fn select(&self, rows: &[usize]) -> Self {
+        let before = |end: usize| rows.partition_point(|&row| row < end);
+        let sizes = self.reports().map(|report| before(report.end) - before(report.start));
+        let sizes = sizes.filter(|&size| size > 0).collect();
+        Self { build: self.build.select(rows), sizes, are_reports: self.are_reports }
+    }
+
+    /// Numbers any name that `names` lacks.
+    pub(super) fn pack(&self, names: &mut Names) -> Result<Vec<u8>, Fault> {
+        let Self { build, are_reports, .. } = self;
+        let rows = 0..build.runs().len();
+        let mut number = |name: &Arc<str>| names.insert_full(name.clone()).0 as i64;
+        let reports = self.reports().map(|rows| &build.runs()[rows]).map(|runs| Runs {
+            tests: steps(runs.iter().map(|run| number(&run.test))),
+            verdicts: runs.iter().map(|run| run.verdict).collect(),
+            durations: runs.iter().map(|run| Duration::new(run.duration)).collect(),
+        });
+        let reports = reports.collect();
+        let columns = build.columns().map(|own| OwnColumns {
+            names: own.columns().names().map(String::from).collect(),
+            values: rows.clone().flat_map(|row| own.row(row)).collect(),
+            trusted: build.has_trusted_columns(),
+        });
+        let results = Results { reports, changed: build.changed().to_vec(), columns };
+
+        let details = || rows.clone().map(|row| build.detail(row));
+        let branch = build.branch().map(String::from);
+        let mut context = Context { are_reports: *are_reports, branch, ..Context::default() };
+        if details().any(|detail| detail.file.is_some()) {
+            context.files = steps(details().map(|own| own.file.as_ref().map_or(-1, &mut number)));
+        }
+        if details().any(|detail| detail.similarity.is_some()) {
+            let hundredths = |similarity: f32| (100.0 * similarity).round() as u8;
+            context.similarities = details().map(|own| own.similarity.map(hundredths)).collect();
+        }
+        pack(&postcard::to_stdvec(&(results, context)).expect("every field has a known length"))
+    }
+
+    pub(super) fn unpack(
+        packed: &[u8],
+        id: &str,
+        variant: &str,
+        names: &Names,
+    ) -> Result<Self, Fault> {
+        let bytes = unpack(packed)?;
+        let (results, rest) =
+            postcard::take_from_bytes::<Results>(&bytes).or(Err(Fault::Damaged))?;
+        let context: Context = match rest {
+            [] => Context::default(),
+            _ => postcard::from_bytes(rest).or(Err(Fault::Damaged))?,
+        };
+        let name = |number: i64| names.get_index(number as usize).cloned().ok_or(Fault::Damaged);
+        let (mut runs, mut sizes) = (Vec::new(), Vec::new());
+        for Runs { tests, verdicts, durations } in results.reports {
+            let start = runs.len();
+            for ((number, verdict), duration) in sums(&tests).zip(verdicts).zip(durations) {
+                runs.push(Run::new(name(number)?, verdict, duration.get()));
+            }
+            sizes.push(runs.len() - start);
+        }
+        let mut build = Build::new(id, runs)?.with_changed(results.changed);
+        if !(variant.is_empty() && context.files.is_empty() && context.similarities.is_empty()) {
+            let variant = (!variant.is_empty()).then(|| variant.into());
+            let mut details = vec![Detail { variant, ..Detail::default() }; build.runs().len()];
+            for (detail, number) in details.iter_mut().zip(sums(&context.files)) {
+                detail.file = (number >= 0).then(|| name(number)).transpose()?;
+            }
+            for (detail, hundredths) in details.iter_mut().zip(context.similarities) {
+                detail.similarity = hundredths.map(|hundredths| f32::from(hundredths) / 100.0);
+            }
+            build = build.with_details(details)?;
+        }
+        if let Some(OwnColumns { names, values, trusted }) = results.columns {
+            let values = Array2::from_shape_vec((build.runs().len(), names.len()), values);
+            let features = values.ok().and_then(|values| Features::named(values, names).ok());
+            build =
+                build.with_columns(features.ok_or(Fault::Damaged)?)?.with_trusted_columns(trusted);
+        }
+        let build = build.with_branch(context.branch.as_deref());
+        Ok(Self { build, sizes, are_reports: context.are_reports })
+    }
 }
 
-impl Entry {
-    pub(super) fn into_build(self, id: &str, names: &Names) -> Result<Build, Fault> {
-        let mut runs = Vec::new();
-        self.reports.iter().try_for_each(|report| report.add_runs(&mut runs, names))?;
-        let build = Build::new(id, runs)?.with_changed(self.changed);
-        let Some(OwnColumns { names, values, trusted }) = self.columns else { return Ok(build) };
-        let values = Array2::from_shape_vec((build.runs().len(), names.len()), values);
-        let features = values.ok().and_then(|values| Features::named(values, names).ok());
-        Ok(build.with_columns(features.ok_or(Fault::Damaged)?)?.with_trusted_columns(trusted))
-    }
+/// Each number less the one before it. Reports list tests in much the same order every time, so
+/// nearly every step is 1.
+fn steps(numbers: impl Iterator<Item = i64>) -> Vec<i64> {
+    numbers.scan(0, |last, number| Some(number - std::mem::replace(last, number))).collect()
+}
 
-    pub(super) fn pack(&self) -> Result<Vec<u8>, Fault> {
-        pack(&postcard::to_stdvec(self).expect("every field has a known length"))
-    }
-
-    pub(super) fn unpack(packed: &[u8]) -> Result<Self, Fault> {
-        postcard::from_bytes(&unpack(packed)?).map_err(|_| Fault::Damaged)
-    }
+/// The numbers that [`steps`] came from.
+fn sums(steps: &[i64]) -> impl Iterator<Item = i64> {
+    steps.iter().scan(0_i64, |sum, &step| {
+        *sum = sum.wrapping_add(step);
+        Some(*sum)
+    })
 }
 
 /// Compresses bytes, and adds a checksum.

@@ -1,71 +1,50 @@
 //! The history store: one SQLite file.
-//!
-//! Entries are only ever added, so a reader that notes their numbers has a consistent view without
-//! holding a lock. Checkpoints are a cache: each names the entries that it was made from, and one
-//! that is stale, damaged or of another version is passed over.
 
+mod catalogue;
+mod checkpoints;
+mod database;
+mod draft;
 mod entry;
-mod write;
+mod fault;
+mod import;
+mod naming;
+mod record;
+mod restarts;
+mod schema;
+mod settle;
 
 use std::borrow::Cow;
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use faultrank_history::{Build, Builds, Memory, sort_builds};
-use indexmap::IndexMap;
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
+use faultrank_core::{Progress, Silent};
+use faultrank_history::{Build, Builds, Memory, Run};
+use faultrank_io::Error;
+use rusqlite::{OptionalExtension, params};
 
-use self::entry::{Entry, Names, unpack};
-use faultrank_io::{Error, Place};
+use self::catalogue::Catalogue;
+use self::database::Database;
+use self::draft::Draft;
+use self::fault::Fault;
+pub use self::record::{Receipt, Recording};
+use crate::reports::Case;
 
-/// "FRnk", which marks the file as ours.
-const APPLICATION: i32 = 0x4652_6e6b;
-const FORMAT: i32 = 1;
+/// The shards of a build see one history until this many more builds have been recorded.
+const CUTOFF_LIFE: usize = 100;
 
-/// How long to wait for another writer.
-const PATIENCE: Duration = Duration::from_secs(600);
-
-/// CI history in one SQLite file, as [`Builds`].
+/// CI history in one SQLite file, as [`Builds`] in the order of recording.
 ///
-/// Every write is one transaction, so an error, a kill or a full disk leaves the store as it was.
-/// Any number of processes may use it at once. A `Store` shows the builds as they were when it was
-/// opened, or when it last wrote.
+/// Every write replaces the file with a changed copy, so whatever stops it, that one file is the old
+/// store or the new. Any number of processes may use it at once. A `Store` shows the builds as they
+/// were when it was opened, or when it last wrote. One of an earlier format is read as it is, and
+/// brought up to date by its next write.
 #[derive(Debug)]
 pub struct Store {
     path: PathBuf,
-    connection: Connection,
-    names: Names,
-    ids: Vec<String>,
-    /// Each build's entries, by number.
-    entries: Vec<Vec<i64>>,
-}
-
-/// What can go wrong inside the store, before its path is added.
-#[derive(Debug, thiserror::Error)]
-enum Fault {
-    #[error("this is not a faultrank history store; to make one from a table, import the table")]
-    Foreign,
-    #[error("the store has format {0}, and this release reads format {FORMAT}; upgrade faultrank")]
-    Version(i32),
-    #[error("the store is damaged; restore it, or delete it to start afresh")]
-    Damaged,
-    #[error("one build is over the limit of 512 MiB")]
-    TooLarge,
-    #[error(transparent)]
-    History(#[from] faultrank_history::Error),
-    #[error("{0}; the store is as it was")]
-    Sqlite(rusqlite::Error),
-}
-
-impl From<rusqlite::Error> for Fault {
-    fn from(error: rusqlite::Error) -> Self {
-        match error.sqlite_error_code() {
-            Some(ErrorCode::NotADatabase) => Self::Foreign,
-            Some(ErrorCode::DatabaseCorrupt) => Self::Damaged,
-            _ => Self::Sqlite(error),
-        }
-    }
+    database: Database,
+    /// The part of the catalogue that it shows.
+    view: Catalogue,
 }
 
 impl Store {
@@ -76,7 +55,8 @@ impl Store {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         path.metadata().map_err(|cause| Error::read(path, cause))?;
-        Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)
+        let database = Database::open(path).map_err(|fault| fault.at(path))?;
+        Ok(Self { path: path.into(), view: database.catalogue.clone(), database })
     }
 
     /// Opens a store, or makes an empty one and the folders above it.
@@ -85,133 +65,175 @@ impl Store {
     /// As [`open`](Self::open), or if it cannot be made.
     pub fn open_or_create(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|e| Error::write(path, e))?;
-        Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)
+        if !path.exists() {
+            let create = || {
+                path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+                File::options().append(true).create(true).open(path)
+            };
+            create().map_err(|cause| Error::write(path, cause))?;
+        }
+        Self::open(path)
     }
 
     /// Whether a path is that of a SQLite file, rather than of a table.
     pub fn is_at(path: impl AsRef<Path>) -> bool {
         let mut magic = [0; 16];
         path.as_ref().is_file()
-            && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+            && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
             && magic == *b"SQLite format 3\0"
     }
 
-    fn connect(path: &Path, flags: OpenFlags) -> Result<Self, Error> {
-        let attempt = || {
-            // With a folder before it, no name has a special meaning to SQLite.
-            let connection = Connection::open_with_flags(Path::new(".").join(path), flags)?;
-            connection.busy_timeout(PATIENCE)?;
-            let (names, ids, entries) = Default::default();
-            let mut store = Self { path: path.into(), connection, names, ids, entries };
-            store.connection.execute_batch("BEGIN")?;
-            store.refresh()?;
-            store.connection.execute_batch("COMMIT")?;
-            Ok(store)
+    /// Adds each report's cases to a build, which other shards may have added to already.
+    ///
+    /// # Errors
+    /// If the id is blank, a run is not valid, the store cannot be written, or `progress` cancels.
+    pub fn add(
+        &mut self,
+        recording: &Recording,
+        reports: Vec<Vec<Case>>,
+        progress: &dyn Progress,
+    ) -> Result<Receipt, Error> {
+        self.write(progress, |draft| draft.record(recording, reports))
+    }
+
+    /// As [`add`](Self::add), given only runs and changed files. Returns the number of new reports.
+    ///
+    /// # Errors
+    /// If the id is blank, a run is not valid, or the store cannot be written.
+    pub fn record(
+        &mut self,
+        build: &str,
+        reports: &[Vec<Run>],
+        changed: &[String],
+    ) -> Result<usize, Error> {
+        let mut recording = Recording { build: build.into(), ..Recording::default() };
+        recording.change.add_files(changed.to_vec());
+        let cases = reports.iter().map(|runs| runs.iter().cloned().map(Case::from).collect());
+        Ok(self.add(&recording, cases.collect(), &Silent)?.added)
+    }
+
+    /// Adds every run that the store does not have yet, so importing a table again, or a longer
+    /// version of it, repeats nothing. Returns the number of runs added.
+    ///
+    /// The store's builds keep their order, and a run that it has keeps its feature columns.
+    ///
+    /// # Errors
+    /// If a build cannot be fetched, the store cannot be written, or `progress` cancels.
+    pub fn import(&mut self, builds: &dyn Builds, progress: &dyn Progress) -> Result<usize, Error> {
+        let fetch = |position| Ok(import::entries_of(&*builds.build(position)?));
+        self.write(progress, |draft| draft.import(builds.ids(), &fetch, progress))
+    }
+
+    /// As [`import`](Self::import), but keeps apart the reports that the other store has.
+    ///
+    /// # Errors
+    /// As [`import`](Self::import).
+    pub fn merge(&mut self, other: &Self, progress: &dyn Progress) -> Result<usize, Error> {
+        let fetch = |position| {
+            let entries = other.database.entries(&other.view, position);
+            entries.map_err(|fault| other.source_error(fault).into())
         };
-        attempt().map_err(|fault: Fault| Place::file(path).content(fault))
+        self.write(progress, |draft| draft.import(other.ids(), &fetch, progress))
     }
 
-    /// Catches up with the file, inside a transaction. Returns whether it has its tables yet.
-    fn refresh(&mut self) -> Result<bool, Fault> {
-        let number = |query| self.connection.query_row(query, [], |row| row.get::<_, i32>(0));
-        match (number("PRAGMA application_id")?, number("PRAGMA user_version")?) {
-            (APPLICATION, FORMAT) => {}
-            (APPLICATION, other) => return Err(Fault::Version(other)),
-            (0, 0) if number("SELECT count(*) FROM sqlite_schema")? == 0 => return Ok(false),
-            _ => return Err(Fault::Foreign),
-        }
-        let mut query =
-            self.connection.prepare("SELECT id, name FROM tests WHERE id >= ? ORDER BY id")?;
-        let mut rows = query.query([self.names.len() as i64])?;
-        while let Some(row) = rows.next()? {
-            let name = row.get_ref(1)?.as_str().map_err(|_| Fault::Damaged)?;
-            if self.names.insert_full(name.into()).0 as i64 != row.get::<_, i64>(0)? {
-                return Err(Fault::Damaged);
+    /// Shows the history as one leg of a matrix sees it: from its first build on, without the runs
+    /// of other legs.
+    #[must_use]
+    pub fn of_variant(self, variant: &str) -> Self {
+        Self { view: self.view.of_variant(variant), ..self }
+    }
+
+    /// Shows the history as it was when the first shard of this build asked, so that all of them
+    /// split the suite alike. That shard notes the moment in the store.
+    ///
+    /// # Errors
+    /// If it cannot be noted.
+    pub fn for_shards_of(mut self, build: &str) -> Result<Self, Error> {
+        let last_entry = match cutoff(&self.database, build).map_err(|own| own.at(&self.path))? {
+            Some(last_entry) => last_entry,
+            None => self.write(&Silent, |draft| note_cutoff(draft, build))?,
+        };
+        Ok(Self { view: self.view.until(last_entry), ..self })
+    }
+
+    /// Does `work` on a copy and, if that changes anything, puts the copy in the store's place.
+    fn write<T>(
+        &mut self,
+        progress: &dyn Progress,
+        work: impl FnOnce(&mut Database) -> Result<T, Fault>,
+    ) -> Result<T, Error> {
+        let attempt = |store: &mut Self| {
+            let draft = Draft::lock(&store.path)?;
+            let mut database = Database::open_draft(draft.copy()?)?;
+            let changes = database.connection.total_changes();
+            let last_entry = database.catalogue.last_entry();
+            let result = work(&mut database)?;
+            let has_changed = database.connection.total_changes() > changes;
+            if has_changed {
+                database.update_checkpoints(last_entry, progress)?;
+                database.connection.execute_batch("COMMIT")?;
             }
-        }
-
-        let mut by_build = IndexMap::<String, Vec<i64>>::new();
-        let mut query =
-            self.connection.prepare("SELECT build, id FROM entries ORDER BY build, id")?;
-        let mut rows = query.query([])?;
-        while let Some(row) = rows.next()? {
-            by_build.entry(row.get(0)?).or_default().push(row.get(1)?);
-        }
-        let mut builds = Vec::from_iter(by_build);
-        builds.sort_by_key(|(_, entries)| entries[0]);
-        sort_builds(&mut builds, |(id, _)| id);
-        (self.ids, self.entries) = builds.into_iter().unzip();
-        Ok(true)
+            drop(database);
+            store.replace_file(has_changed.then_some(&draft))?;
+            Ok(result)
+        };
+        attempt(self).map_err(|fault: Fault| fault.at(&self.path))
     }
 
-    fn entry(&self, number: i64) -> Result<Entry, Fault> {
-        let query = "SELECT data FROM entries WHERE id = ?";
-        Entry::unpack(&self.connection.query_row(query, [number], |row| row.get::<_, Vec<u8>>(0))?)
-    }
-
-    fn load(&self, position: usize) -> Result<Build, Fault> {
-        let unknown =
-            || faultrank_history::Error::UnknownBuild { id: format!("at position {position}") };
-        let id = self.ids.get(position).ok_or_else(unknown)?;
-        let mut build = Build::new(id, [])?;
-        for &number in &self.entries[position] {
-            build.append(self.entry(number)?.into_build(id, &self.names)?)?;
-        }
-        Ok(build)
-    }
-
-    /// Identifies the entries of the first `count` builds, and their order (FNV-1a).
-    fn fingerprint(&self, count: usize) -> i64 {
-        let numbers = self.entries.iter().take(count).flatten();
-        let mix = |hash: i64, byte| (hash ^ i64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        numbers.flat_map(|number| number.to_le_bytes()).fold(0xcbf2_9ce4_8422_2325_u64 as i64, mix)
-    }
-
-    /// Each checkpoint's number of builds, the greatest first, and whether it is up to date.
-    fn checkpoints(&self) -> Result<Vec<(usize, bool)>, Fault> {
-        let query = "SELECT builds, fingerprint FROM checkpoints ORDER BY builds DESC";
-        let mut query = self.connection.prepare(query)?;
-        let rows = query.query_map([], |row| {
-            let count = row.get::<_, i64>(0)? as usize;
-            Ok((count, count <= self.ids.len() && self.fingerprint(count) == row.get::<_, i64>(1)?))
-        })?;
-        Ok(rows.collect::<Result<_, _>>()?)
-    }
-
-    fn nearest_checkpoint(&self, most: usize) -> Result<Memory, Fault> {
-        let known = if self.ids.is_empty() { Vec::new() } else { self.checkpoints()? };
-        for (count, _) in known.into_iter().filter(|&(count, is_fresh)| is_fresh && count <= most) {
-            let query = "SELECT data FROM checkpoints WHERE builds = ? AND fingerprint = ?";
-            let key = [count as i64, self.fingerprint(count)];
-            let packed = self.connection.query_row(query, key, |row| row.get::<_, Vec<u8>>(0));
-            let bytes = packed.optional()?.and_then(|packed| unpack(&packed).ok());
-            if let Some(memory) = bytes.and_then(|bytes| Memory::from_bytes(&bytes).ok()) {
-                return Ok(memory);
-            }
-        }
-        Ok(Memory::default())
-    }
-
-    fn error(&self, fault: Fault) -> Error {
-        Place::file(&self.path).content(fault)
+    /// Publishes any draft, and shows the file as it is then.
+    fn replace_file(&mut self, draft: Option<&Draft>) -> Result<(), Fault> {
+        // Windows does not replace a file that is open.
+        self.database.connection = rusqlite::Connection::open_in_memory()?;
+        let published = draft.map_or(Ok(()), Draft::publish);
+        self.database = Database::open(&self.path)?;
+        self.view = self.database.catalogue.clone();
+        Ok(published?)
     }
 
     fn source_error(&self, fault: Fault) -> faultrank_history::Error {
-        faultrank_history::Error::Source(self.error(fault).into())
+        faultrank_history::Error::Source(fault.at(&self.path).into())
     }
+}
+
+/// The last entry that the shards of a build see, if one of them has asked lately.
+fn cutoff(database: &Database, build: &str) -> Result<Option<i64>, Fault> {
+    if database.format < schema::FORMAT {
+        return Ok(None);
+    }
+    let query = "SELECT last_entry FROM cutoffs WHERE build = ?";
+    let noted = database.connection.query_row(query, [build], |row| row.get(0)).optional()?;
+    let all = &database.catalogue;
+    Ok(noted.filter(|&last_entry| all.ids.len() - all.until(last_entry).ids.len() < CUTOFF_LIFE))
+}
+
+fn note_cutoff(draft: &Database, build: &str) -> Result<i64, Fault> {
+    // Another shard may have come first while this one waited.
+    if let Some(last_entry) = cutoff(draft, build)? {
+        return Ok(last_entry);
+    }
+    let last_entry = draft.catalogue.last_entry();
+    draft.connection.execute("REPLACE INTO cutoffs VALUES (?, ?)", params![build, last_entry])?;
+    Ok(last_entry)
 }
 
 impl Builds for Store {
     fn ids(&self) -> &[String] {
-        &self.ids
+        &self.view.ids
     }
 
     fn build(&self, position: usize) -> Result<Cow<'_, Build>, faultrank_history::Error> {
-        self.load(position).map(Cow::Owned).map_err(|fault| self.source_error(fault))
+        let build = self.database.load(&self.view, position);
+        build.map(Cow::Owned).map_err(|fault| self.source_error(fault))
     }
 
     fn checkpoint(&self, count: usize) -> Result<Memory, faultrank_history::Error> {
-        self.nearest_checkpoint(count).map_err(|fault| self.source_error(fault))
+        let memory = self.database.nearest_checkpoint(&self.view, count);
+        memory.map_err(|fault| self.source_error(fault))
+    }
+
+    /// A build that has not been recorded comes after all that have, whatever its id.
+    fn count_before(&self, id: &str) -> usize {
+        let position = self.view.latest_called(id);
+        position.filter(|&at| self.view.round_since(at).is_none()).unwrap_or(self.ids().len())
     }
 }

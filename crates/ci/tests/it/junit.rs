@@ -24,7 +24,7 @@ const REPORT: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 
 fn read(content: impl AsRef<[u8]>) -> Result<Vec<String>, Error> {
     let (_folder, path) = file("report.xml", content);
-    Ok(shown(&read_reports(&[path])?.runs[0]))
+    Ok(shown(read_reports(&[path])?.runs()))
 }
 
 #[test]
@@ -37,10 +37,11 @@ fn every_test_case_counts_at_any_depth() {
         "b::skips skip -",
         "b::retries flaky 0.002",
         "b::fails fail -",
+        "outer::(suite) fail -",
     ];
     assert_eq!(read(REPORT).unwrap(), expected);
     let (_folder, path) = file("report.xml", REPORT);
-    let counts = Counts { tests: 7, passed: 3, failed: 2, skipped: 2, flaky: 1 };
+    let counts = Counts { tests: 8, passed: 3, failed: 3, skipped: 2, flaky: 1 };
     assert_eq!(read_reports(&[path]).unwrap().counts(), counts);
 }
 
@@ -76,20 +77,19 @@ fn faults_name_their_line() {
     assert_says(refuse("<testcase name='a'></case>"), "line 2");
     assert_says(refuse("<testcase name='a' time='soon'/>"), "line 2, column `time`: found `soon`");
     assert_says(refuse("<testcase name='&outside;'/>"), "line 2");
-    assert_says(refuse("<testcase/>"), "has no name");
     assert_says(refuse(&"<testsuite>".repeat(300)), "limit of 256");
-    assert_says(read("<html/>").unwrap_err(), "no JUnit report");
+    assert_says(read("<html/>").unwrap_err(), "no test report");
 }
 
 #[test]
 fn a_folder_gives_its_reports_and_names_other_xml() {
     let (folder, other) = file("coverage.xml", "<coverage/>");
-    assert_says(read_reports(&[folder.path()]).unwrap_err(), "no JUnit report");
+    assert_says(read_reports(&[folder.path()]).unwrap_err(), "no test report");
     let report = folder.path().join("deep/TEST-a.XML");
     std::fs::create_dir(folder.path().join("deep")).unwrap();
     std::fs::write(&report, REPORT).unwrap();
     let reports = read_reports(&[folder.path(), &report]).unwrap();
-    assert_eq!((reports.counts().tests, reports.passed_over), (7, vec![other]));
+    assert_eq!((reports.counts().tests, reports.passed_over), (8, vec![other]));
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn many_reports_keep_the_order_of_their_names() {
         std::fs::write(folder.path().join(format!("{number:04}.xml")), report).unwrap();
     }
     let reports = read_reports(&[folder.path()]).unwrap();
-    let numbers = reports.runs.iter().flatten().map(|run| run.test.parse::<usize>().unwrap());
+    let numbers = reports.runs().map(|run| run.test.parse::<usize>().unwrap());
     assert!(numbers.eq(0..5000));
 }
 
@@ -119,7 +119,7 @@ fn a_broken_link_matters_only_if_it_is_named_as_a_report() {
     let link = |target, name| std::os::unix::fs::symlink(target, folder.path().join(name)).unwrap();
     link("gone", "latest");
     link(".", "here");
-    assert_eq!(read_reports(&[folder.path()]).unwrap().counts().tests, 7);
+    assert_eq!(read_reports(&[folder.path()]).unwrap().counts().tests, 8);
     link("gone", "lost.xml");
     assert_says(read_reports(&[folder.path()]).unwrap_err(), "lost.xml");
 }

@@ -1,4 +1,4 @@
-use faultrank_ci::{HandOverError, Runner, read_changed, read_suite};
+use faultrank_ci::read_suite;
 use faultrank_io::Error;
 
 use super::*;
@@ -44,59 +44,27 @@ fn a_table_lists_tests_by_its_header() {
 }
 
 #[test]
-fn a_row_called_total_is_a_test() {
-    for column in ["risk", "duration"] {
-        let list = |total| read("list.csv", &format!("test,{column}\na,1\nb,2\nTotal,{total}\n"));
-        assert_eq!(list(3).unwrap(), "a|b|Total");
-        assert_eq!(list(9).unwrap(), "a|b|Total");
+fn a_test_called_sum_is_a_test() {
+    assert_eq!(read("list.csv", "test,touched\nadd,1\nmul,0\nsum,1\n").unwrap(), "add|mul|sum");
+    assert_eq!(read("list.csv", "test,risk\na,1\nb,2\nTotal,3\n").unwrap(), "a|b|Total");
+}
+
+#[test]
+fn what_else_a_runner_prints_is_no_test() {
+    let go = "TestA\nBenchmarkA\nok  \tex.com/a\t0.002s\n?   \tex.com/b\t[no test files]\nTestA\nok ex.com/c (cached)\n";
+    let ctest = "Test project /p\n  Test  #1: a: b\n  Test #10: off (Disabled)\n\nTotal Tests: 2\n";
+    let nextest = "demo a [bin: /x] [cwd: /y]\ndemo b [bin: /x] [cwd: /y] (skipped)\n";
+    let dotnet =
+        "Build succeeded.\nThe following Tests are available:\n    Shop.Cart.Adds(x: 1.5)\n";
+    for (list, tests) in [
+        (go, "ex.com/a::TestA|ex.com/c::TestA"),
+        (ctest, "a: b|off"),
+        (r#"{"kind": "ctestInfo", "tests": [{"name": "a"}]}"#, "a"),
+        (nextest, "demo a"),
+        ("demo:\n  bin: /x\n  cwd: /y\n    a\n    b (skipped)\n", "demo a"),
+        (dotnet, "Shop.Cart::Adds(x: 1.5)"),
+    ] {
+        assert_eq!(read("list", list).unwrap(), tests);
     }
-}
-
-#[test]
-fn changed_paths_lose_git_s_quoting() {
-    let list = [r#""src/caf\303\251 \"1\".rs""#, r"src\new.rs", r#""a\q""#].join("\r\n");
-    let (_folder, path) = file("changed", list);
-    assert_eq!(read_changed(path).unwrap(), ["src/café \"1\".rs", r"src\new.rs", r#""a\q""#]);
-}
-
-#[test]
-fn a_large_suite_fits_nextest_s_priorities() {
-    for count in [1, 200, 201, 202, 250, 5000] {
-        let names: Vec<String> = (0..count).map(|number| format!("b t{number}")).collect();
-        let config = Runner::Nextest
-            .hand_over(&Vec::from_iter(names.iter().map(String::as_str)), false)
-            .unwrap();
-        let levels: Vec<&str> = config.split("overrides]]").skip(1).collect();
-        assert_eq!(levels.len(), (count + 1).min(201));
-        assert!(levels[levels.len() - 1].ends_with("priority = -100\n"));
-        for (position, level) in levels.iter().enumerate().take(count.min(100)) {
-            assert!(level.contains(&format!(
-                "& test(/^(?:t{position})$/))'\npriority = {}\n",
-                100 - position
-            )));
-        }
-        let words = config.split([':', '|', ')']);
-        let named: Vec<usize> =
-            words.filter_map(|word| word.strip_prefix('t')?.parse().ok()).collect();
-        assert!(named.len() > count * 9 / 10 && named.iter().copied().eq(0..named.len()));
-    }
-}
-
-#[test]
-fn names_stay_text_for_each_runner() {
-    let config = Runner::Nextest.hand_over(&["b x') | all("], false).unwrap();
-    assert_says(config, r"(?:x\u{27}\u{29}\u{20}\u{7c}\u{20}all\u{28})");
-    assert_eq!(
-        Runner::Pytest.hand_over(&["-p.py::a", "@b.py::c"], false).unwrap(),
-        "./-p.py::a\n./@b.py::c\n"
-    );
-    assert!(matches!(
-        Runner::List.hand_over(&["a\nb"], false),
-        Err(HandOverError::LineBreak { .. })
-    ));
-    assert!(matches!(
-        Runner::Pytest.hand_over(&["a.py: 3"], false),
-        Err(HandOverError::ForeignName { .. })
-    ));
-    assert_eq!(Runner::Pytest.hand_over(&[], true), Err(HandOverError::NothingToRun));
+    assert_says(read("list", "FAIL\tex.com/a [build failed]\n").unwrap_err(), "could not list");
 }

@@ -1,7 +1,12 @@
 //! Tests of `faultrank_ci`.
 
+mod changes;
 mod junit;
 mod lists;
+mod producers;
+#[cfg(feature = "store")]
+mod recording;
+mod runners;
 #[cfg(feature = "store")]
 mod store;
 mod tables;
@@ -19,9 +24,11 @@ fn file(name: &str, content: impl AsRef<[u8]>) -> (TempDir, PathBuf) {
     (folder, path)
 }
 
-fn shown(runs: &[Run]) -> Vec<String> {
+fn shown<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Vec<String> {
     let time = |run: &Run| run.duration.map_or("-".into(), |time| time.to_string());
-    runs.iter().map(|run| format!("{} {} {}", run.test, run.verdict.as_str(), time(run))).collect()
+    runs.into_iter()
+        .map(|run| format!("{} {} {}", run.test, run.verdict.as_str(), time(run)))
+        .collect()
 }
 
 #[track_caller]

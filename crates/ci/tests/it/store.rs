@@ -1,11 +1,11 @@
 use std::path::Path;
 
-use faultrank_ci::{Store, TableOptions};
+use faultrank_ci::Store;
 use faultrank_core::{Cancelled, Silent};
 use faultrank_history::Verdict::{Failed, Passed};
 use faultrank_history::{Build, Builds, History, Memory, Method, Prioritiser};
 
-use super::tables::{AWKWARD, exported, read};
+use super::tables::{AWKWARD, exported, read, with_lines};
 use super::*;
 
 fn runs(build: usize, shard: usize) -> Vec<Run> {
@@ -28,10 +28,10 @@ fn record(path: &Path, build: usize, shard: usize) -> usize {
 fn assert_consistent(path: &Path) {
     let store = Store::open(path).unwrap();
     let count = store.ids().len();
-    let plain = History::new((0..count).map(|at| store.build(at).unwrap().into_owned())).unwrap();
     for count in [count / 2, count] {
-        let memory = |builds: &dyn Builds| Memory::of(builds, count, &Silent).unwrap().to_bytes();
-        assert_eq!(memory(&store), memory(&plain));
+        let mut plain = Memory::default();
+        (0..count).for_each(|at| plain.observe(&store.build(at).unwrap()).unwrap());
+        assert_eq!(Memory::of(&store, count, &Silent).unwrap().to_bytes(), plain.to_bytes());
     }
 }
 
@@ -50,7 +50,7 @@ fn importing_gives_back_the_table_and_repeats_nothing() {
     let mut store = Store::open(&path).unwrap();
     let longer = format!("{AWKWARD}b2,<b>,skip,7.0,-1.0,\nb1,z,fail,1e-9,2.0,\n");
     for (table, added) in [(AWKWARD, 4), (AWKWARD, 0), (&longer, 2)] {
-        let history = read(table, &TableOptions::default()).unwrap().history;
+        let history = read(table, &with_lines()).unwrap().history;
         assert_eq!(store.import(&history, &Silent).unwrap(), added);
         assert_eq!(exported(&Store::open(&path).unwrap()), table);
     }
@@ -59,16 +59,12 @@ fn importing_gives_back_the_table_and_repeats_nothing() {
 #[test]
 fn late_shards_and_builds_out_of_order_give_the_memory_of_a_plain_replay() {
     let (_folder, path) = file("h.db", "");
-    for (build, shard) in (2..40).map(|build| (build, 0)).chain([(38, 1), (20, 1), (1, 0)]) {
+    for (build, shard) in (2..40).map(|build| (build, 0)).chain([(38, 1), (21, 1), (1, 0)]) {
         record(&path, build, shard);
         assert_consistent(&path);
         let store = Store::open(&path).unwrap();
         assert!(store.checkpoint(usize::MAX).unwrap().builds() + 4 >= store.ids().len());
     }
-    // With one id that is no number, builds go by arrival, and build 1 is no longer first.
-    Store::open(&path).unwrap().record("abc", &[runs(0, 0)], &[]).unwrap();
-    assert_eq!(Store::open(&path).unwrap().ids()[38..], ["1", "abc"]);
-    assert_consistent(&path);
 }
 
 #[test]
@@ -94,7 +90,7 @@ fn a_write_that_is_stopped_leaves_the_store_as_it_was() {
         History::new((2..9).map(|id| Build::new(id.to_string(), runs(id, 1)).unwrap())).unwrap();
     let stop =
         |stage: &str, _, _| if stage.starts_with("learning") { Err(Cancelled) } else { Ok(()) };
-    assert_says(store.import(&history, &stop).unwrap_err(), "cancelled");
+    assert!(store.import(&history, &stop).unwrap_err().is_cancelled());
     assert!(std::fs::read(&path).unwrap() == before && store.ids() == ["1"]);
     assert_eq!(store.import(&history, &Silent).unwrap(), 28);
     assert_consistent(&path);
@@ -111,7 +107,7 @@ fn other_files_and_later_formats_are_refused_untouched() {
         rusqlite::Connection::open(&path).unwrap().execute_batch(statement).unwrap();
         (folder, path)
     };
-    assert_says(Store::open(changed_by("PRAGMA user_version = 2").1).unwrap_err(), "format 2");
+    assert_says(Store::open(changed_by("PRAGMA user_version = 3").1).unwrap_err(), "format 3");
     assert_says(
         Store::open(changed_by("PRAGMA application_id = 0").1).unwrap_err(),
         "not a faultrank",
@@ -121,15 +117,34 @@ fn other_files_and_later_formats_are_refused_untouched() {
     assert_consistent(&changed_by("UPDATE checkpoints SET data = x'00'").1);
 }
 
-#[test]
-fn a_store_of_format_1_still_opens_with_the_same_results() {
-    let (_folder, path) = file("h.db", include_bytes!("store-v1.db"));
-    let store = Store::open(&path).unwrap();
-    assert_eq!(exported(&store), include_str!("store-v1.csv"));
-    assert_eq!(store.checkpoint(6).unwrap().builds(), 4, "the saved memory loads");
-    let mut prioritiser = Prioritiser::after(&store, 6, Method::default(), &Silent).unwrap();
+/// The next build's order, with the store's own checkpoints.
+fn next_order(store: &Store) -> Vec<String> {
+    let count = store.ids().len();
+    let mut prioritiser = Prioritiser::after(store, count, Method::default(), &Silent).unwrap();
     let order = prioritiser.order(&prioritiser.memory().suite(), &Silent).unwrap();
-    assert_eq!(Vec::from_iter(order.tests()), ["login", "search", "cart"]);
-    let scores = order.ranking().scores().iter().zip([-5.017476534, 2.261371696, -1.886381708]);
-    scores.for_each(|(score, saved)| assert!((score - saved).abs() < 1e-8, "{score}"));
+    order.tests().map(String::from).collect()
+}
+
+#[test]
+fn a_store_of_format_1_is_read_untouched_and_migrated_whole() {
+    let (released, table) = (include_bytes!("store-v1.db"), include_str!("store-v1.csv"));
+    let (_folder, path) = file("h.db", released);
+    let mut store = Store::open(&path).unwrap();
+    assert_eq!(exported(&store), table);
+    assert_eq!(next_order(&store), ["login", "search", "cart"]);
+    assert!(std::fs::read(&path).unwrap() == released);
+
+    store.record("7", &[vec![Run::new("login", Failed, 0.5)]], &[]).unwrap();
+    let store = Store::open(&path).unwrap();
+    assert_eq!(exported(&store), format!("{table}7,login,fail,0.5,,\n"));
+    assert_eq!(store.checkpoint(7).unwrap().builds(), 4);
+    assert_consistent(&path);
+}
+
+#[test]
+fn a_store_of_format_2_opens_with_the_same_results() {
+    let (_folder, path) = file("h.db", include_bytes!("store-v2.db"));
+    let store = Store::open(&path).unwrap();
+    assert_eq!(exported(&store), include_str!("store-v2.csv"));
+    assert_eq!(next_order(&store.of_variant("linux"))[0], "login");
 }

@@ -4,22 +4,22 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use faultrank::history::{Answer, Evidence, Method, Questions, Study, Subject};
-use faultrank::io::history::read_suite;
+use faultrank::ci::read_suite;
+use faultrank::history::{Method, Questions, Subject};
 use faultrank::io::write_text;
 use faultrank::report::history::study_page;
-use faultrank::tables::{Records, Value};
+use faultrank::tables::history::study_records;
 
-use super::options::{Changes, Columns, METHODS, Source, Tuning};
+use super::options::{Changes, Columns, HistoryPath, METHODS, Settings, show};
 use crate::context::Format;
 use crate::{Context, OutputPath};
 
 #[derive(clap::Args)]
 pub(crate) struct Explain {
     #[command(flatten)]
-    source: Source,
+    history: HistoryPath,
     /// Explain the order that this recorded build would have had [default: the next build's]
-    #[arg(long, value_name = "ID", conflicts_with_all = ["tests", "changed", "git_range"])]
+    #[arg(long, value_name = "ID", conflicts_with_all = ["tests", "changed", "diff", "git_range", "branch"])]
     build: Option<String>,
     /// The next build's tests, as for `tests order` [default: every test in the history]
     #[arg(long, value_name = "FILE")]
@@ -48,7 +48,7 @@ pub(crate) struct Explain {
     #[arg(long, default_value = "default", help = METHODS)]
     method: Method,
     #[command(flatten)]
-    tuning: Tuning,
+    settings: Settings,
     #[command(flatten)]
     changes: Changes,
     #[command(flatten)]
@@ -57,14 +57,20 @@ pub(crate) struct Explain {
 
 impl Explain {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let method = self.tuning.apply_strictly(self.method)?;
-        let builds = self.columns.open(self.source.path(), context)?;
+        let method = self.settings.tuning().apply(self.method)?;
+        let source = self.history.open(self.columns)?;
         let subject = match self.build {
             Some(id) => Subject::Recorded(id),
-            None => Subject::Next {
-                suite: self.tests.map(read_suite).transpose()?,
-                changed: self.changes.read()?,
-            },
+            None => {
+                let (list, change) =
+                    (self.tests.map(read_suite).transpose()?, self.changes.read()?);
+                source.next_build(
+                    list,
+                    &change,
+                    self.changes.branch.as_deref(),
+                    &context.progress(),
+                )?
+            }
         };
         let questions = Questions {
             subject,
@@ -75,73 +81,14 @@ impl Explain {
             earlier: self.earlier,
             span: self.span,
         };
-        let study = Study::new(&*builds, &method, &questions, &context.progress())?;
+        let study = source.explain(&method, &questions, &context.progress())?;
+        show(&study.notes, context);
         if let Some(path) = &self.report {
-            write_text(path, &study_page(&study).to_html())?;
+            write_text(path, &study_page(&study.result).to_html())?;
         }
-        let answers = study.answers();
-        if context.format() == Format::Table {
-            return context
-                .print_text(Vec::from_iter(answers.iter().map(Answer::to_string)).join("\n\n"));
-        }
-        let mut records =
-            Records::new(["topic", "name", "build", "value", "other_value", "amount", "text"]);
-        answers.iter().for_each(|answer| add_rows(answer, &mut records));
-        context.print(&records)
-    }
-}
-
-/// Adds a row with the answer in words, and a row for each of its figures.
-fn add_rows<'a>(answer: &Answer<'a>, records: &mut Records<'a>) {
-    let blanks = std::iter::repeat_n(Value::Missing, 5);
-    let text = format!("{} {}", answer.question, answer.summary);
-    records.push([answer.topic.into()].into_iter().chain(blanks).chain([text.into()]));
-    let mut add = |name: Value<'a>, build: Option<&'a String>, numbers: [Option<f64>; 3]| {
-        let numbers = numbers.map(Value::from);
-        let labels = [answer.topic.into(), name, build.into()];
-        records.push(labels.into_iter().chain(numbers).chain([Value::Missing]));
-    };
-    match answer.evidence {
-        Evidence::None => {}
-        Evidence::Importances(importances) => {
-            for (name, amount) in importances.highest(usize::MAX) {
-                add(name.into(), None, [None, None, Some(amount)]);
-            }
-        }
-        Evidence::Explanation(explanation) => {
-            add("baseline".into(), None, [None, None, Some(explanation.baseline())]);
-            for part in explanation.largest(usize::MAX) {
-                add(part.name.into(), None, [part.value, None, Some(part.amount)]);
-            }
-        }
-        Evidence::Comparison(comparison, _) => {
-            add("baseline".into(), None, [None, None, Some(comparison.baseline_shift())]);
-            for part in comparison.largest(usize::MAX) {
-                let (value, other) = part.values.unzip();
-                add(part.name.into(), None, [value, other, Some(part.amount)]);
-            }
-        }
-        Evidence::Changes(changes) => {
-            for change in changes {
-                add((&change.name).into(), None, [Some(change.from), Some(change.to), None]);
-            }
-        }
-        Evidence::Similarities(similarities, positions) => {
-            for (a, b) in
-                (0..positions.len()).flat_map(|a| (a + 1..positions.len()).map(move |b| (a, b)))
-            {
-                let [first, second] = [a, b].map(|at| Some(positions[at] as f64 + 1.0));
-                add("ranks".into(), None, [first, second, similarities.get(a, b)]);
-            }
-        }
-        Evidence::Shares(trend) | Evidence::Contributions(trend) | Evidence::Positions(trend) => {
-            for series in &trend.series {
-                for (build, &amount) in
-                    trend.builds.iter().zip(&series.values).filter(|(_, own)| own.is_some())
-                {
-                    add((&series.name).into(), Some(build), [None, None, amount]);
-                }
-            }
+        match context.format() {
+            Format::Table => context.print_text(&study),
+            _ => context.print(&study_records(&study.result)),
         }
     }
 }

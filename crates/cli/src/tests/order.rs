@@ -1,15 +1,14 @@
 //! `faultrank tests order`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use faultrank::history::{Basis, Budget, Feature, History, Method, Order, Plan, Prioritiser};
-use faultrank::io::history::{Runner, read_suite};
+use anyhow::Result;
+use faultrank::ci::{Note, OrderRequest, Runner, Source, read_suite};
+use faultrank::history::{Budget, Confidence, Granularity, Method, Shard};
 use faultrank::io::write_text;
-use faultrank::report::history::order_page;
-use faultrank::tables::Records;
+use faultrank::report::history::{order_page, order_summary};
 
-use super::options::{Changes, Columns, METHODS, Tuning, note_withheld};
+use super::options::{Changes, Columns, METHODS, Settings, lines};
 use crate::{Context, OutputPath};
 
 #[derive(clap::Args)]
@@ -17,49 +16,82 @@ pub(crate) struct OrderTests {
     /// The history store, or a table; before the first build it need not exist
     #[arg(long, value_name = "DB")]
     history: PathBuf,
-    /// The tests that are about to run: the output of `cargo nextest list` or `pytest
-    /// --collect-only -q`, a name on each line, or a table with a column `test`; - reads standard
-    /// input [default: every test in the history]
+    /// What is about to run: a runner's own list; a test, class, file or package on each line; or a
+    /// table with a column `test`. - reads standard input [default: every test in the history]
     #[arg(long, value_name = "FILE")]
     tests: Option<PathBuf>,
-    /// This build's id. It and later builds are ignored, so its shards and re-runs get one order
+    /// Print what this runner needs, in place of a table
+    #[arg(long = "for", value_name = "RUNNER", ignore_case = true)]
+    runner: Option<For>,
+    /// What is ordered, selected and sharded as one [default: what suits the runner]
+    #[arg(long, value_name = "UNIT", ignore_case = true)]
+    by: Option<By>,
+    /// This build's id, which gives its shards and re-runs one order
     #[arg(long, value_name = "ID")]
     build: Option<String>,
+    /// This leg of a matrix, such as windows
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+    /// Run only this machine's part, such as 2/4. Give every shard the same --build
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Run the least that is expected to catch this share of the builds with a new failure (90%)
+    #[arg(long, value_name = "SHARE")]
+    confidence: Option<Confidence>,
     /// Run only what fits in a time (90s, 10m), a count (200) or a share of the tests (25%)
     #[arg(long)]
     budget: Option<Budget>,
-    /// Write the tests that the budget leaves out here, and not to standard error
+    /// Write the tests that are left out here, and not to standard error
     #[arg(long, value_name = "FILE")]
     left_out: Option<OutputPath>,
     /// Run this test first, whatever the budget; * matches anything. May be repeated
     #[arg(long, value_name = "TEST")]
     pin: Vec<String>,
-    /// Print what this runner needs, in place of a table
-    #[arg(long = "for", value_name = "RUNNER", ignore_case = true)]
-    runner: Option<For>,
     /// Write the result here, and not to standard output
     #[arg(long, value_name = "FILE")]
     out: Option<OutputPath>,
     /// Also write a page with the order and its reasons
     #[arg(long, value_name = "FILE.html")]
     report: Option<OutputPath>,
+    /// Also write a summary for a CI job's page
+    #[arg(long, value_name = "FILE.md")]
+    summary: Option<OutputPath>,
     #[arg(long, default_value = "default", help = METHODS)]
     method: Method,
     #[command(flatten)]
-    tuning: Tuning,
+    settings: Settings,
     #[command(flatten)]
     changes: Changes,
     #[command(flatten)]
     columns: Columns,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum For {
     /// A file for `cargo nextest run --tool-config-file faultrank:/absolute/path`
     #[value(alias = "cargo-nextest")]
     Nextest,
+    /// A filterset for `cargo nextest run -E`
+    NextestFilter,
     /// A file for `pytest @file`
     Pytest,
+    /// A .cjs file for `jest --testSequencer`
+    Jest,
+    /// A .mjs file for Vitest's `sequence.sequencer`
+    Vitest,
+    /// Packages for `go test`
+    Go,
+    /// A file for `ctest --tests-from-file`
+    Ctest,
+    /// Arguments for `gradle test`
+    Gradle,
+    /// A file for `mvn test -Dsurefire.includesFile`
+    #[value(alias = "maven")]
+    Surefire,
+    /// An expression for `dotnet test --filter`
+    Dotnet,
+    /// Files for `rspec --order defined`
+    Rspec,
     /// A name on each line
     #[value(alias = "plain")]
     List,
@@ -69,117 +101,74 @@ impl From<For> for Runner {
     fn from(runner: For) -> Self {
         match runner {
             For::Nextest => Self::Nextest,
+            For::NextestFilter => Self::NextestFilter,
             For::Pytest => Self::Pytest,
+            For::Jest => Self::Jest,
+            For::Vitest => Self::Vitest,
+            For::Go => Self::Go,
+            For::Ctest => Self::Ctest,
+            For::Gradle => Self::Gradle,
+            For::Surefire => Self::Surefire,
+            For::Dotnet => Self::Dotnet,
+            For::Rspec => Self::Rspec,
             For::List => Self::List,
         }
     }
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum By {
+    Test,
+    #[value(alias = "package")]
+    Class,
+    File,
+}
+
 impl OrderTests {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        ensure!(
-            self.tests.is_some() || self.runner.is_none_or(|runner| runner == For::List),
-            "a runner stops at a test that no longer exists, so give its live list with --tests"
-        );
-        let method = self.tuning.apply_strictly(self.method)?;
-        let listed = self.tests.as_ref().map(read_suite).transpose()?;
-        let builds = if self.history == Path::new("-") || self.history.try_exists()? {
-            self.columns.open(&self.history, context)?
-        } else {
-            context.note(format!("there is no history at {} yet", self.history.display()));
-            Box::new(History::default())
+        let request = OrderRequest {
+            method: self.settings.tuning().apply(self.method)?,
+            list: self.tests.map(read_suite).transpose()?,
+            change: self.changes.read()?,
+            build: self.build,
+            branch: self.changes.branch,
+            variant: self.variant,
+            runner: self.runner.map(Runner::from),
+            by: self.by.map(|by| match by {
+                By::Test => Granularity::Test,
+                By::Class => Granularity::Class,
+                By::File => Granularity::File,
+            }),
+            pins: self.pin,
+            confidence: self.confidence,
+            budget: self.budget,
+            shard: self.shard,
         };
-        let count = self.build.map_or(builds.ids().len(), |id| builds.count_before(id.trim()));
-        let progress = context.progress();
-        let mut prioritiser = Prioritiser::after(&*builds, count, method.clone(), &progress)?;
-        let suite = listed.unwrap_or_else(|| prioritiser.memory().suite());
-        ensure!(!suite.tests().is_empty(), "the history has no test yet; list them with --tests");
-        let order = prioritiser.order(&suite.with_changed(self.changes.read()?), &progress)?;
-        drop(progress);
-        note_withheld(&prioritiser.memory().withheld(), context);
-        note_basis(&order, &method, count, context);
-        if self.tests.is_none() && order.idle_tests() > 0 {
-            let idle = order.idle_tests();
-            context.note(format!(
-                "the last build did not run {idle} of these tests, which may be gone; see --tests"
-            ));
-        }
+        let source = Source::open_or_empty(&self.history, &self.columns.into())?;
+        let ordered = request.run(source, &context.progress())?;
+        let handed = request.runner.map(|own| ordered.hand_over(own, ".".as_ref())).transpose()?;
 
-        let plan = order.plan(&self.pin, self.budget)?;
-        if matches!(self.budget, Some(Budget::Time(_))) && plan.expected_duration.is_none() {
-            context.note("no duration is known yet, so the time budget is not applied");
+        let left_out = lines(ordered.left_out());
+        for note in &ordered.notes {
+            match (note, &self.left_out) {
+                (Note::LeftOut { .. }, None) => context.note(format!("{note}:\n{left_out}")),
+                _ => context.note(note),
+            }
         }
-        let names = |rows: &[usize]| Vec::from_iter(rows.iter().map(|&row| order.test(row)));
-        let left_out = names(&plan.left_out);
-        let hand_over =
-            |runner: For| Runner::from(runner).hand_over(&names(&plan.run), !left_out.is_empty());
-        let handed = self.runner.map(hand_over).transpose()?;
-        report_left_out(&left_out, order.tests().len(), self.left_out, context)?;
+        if let Some(path) = &self.left_out {
+            write_text(path, &left_out)?;
+        }
         if let Some(path) = &self.report {
-            write_text(path, &order_page(&order, &plan, method.name())?.to_html())?;
+            let page = order_page(&ordered.order, &ordered.plan, &ordered.method)?;
+            write_text(path, &page.to_html())?;
+        }
+        if let Some(path) = &self.summary {
+            write_text(path, &order_summary(&ordered.order, &ordered.plan)?)?;
         }
         match (handed, &self.out) {
             (Some(text), Some(path)) => Ok(write_text(path, &text)?),
             (Some(text), None) => context.write(|out| out.write_all(text.as_bytes())),
-            (None, out) => context.print_or_save(&records(&order, &plan)?, out.as_deref()),
+            (None, out) => context.print_or_save(&ordered.to_records()?, out.as_deref()),
         }
     }
-}
-
-/// Says when the order rests on less than the user may think.
-fn note_basis(order: &Order, method: &Method, builds: usize, context: &Context) {
-    if builds > 0 && order.new_tests() == order.tests().len() {
-        context
-            .note("the history knows none of these tests; do its reports name them differently?");
-    }
-    if let [first, others @ ..] = order.missing_columns().as_slice() {
-        let missing = match others.len() {
-            0 => format!("the history's column `{first}`"),
-            more => format!("`{first}` and {more} more of the history's columns"),
-        };
-        context.note(format!("this build has no values for {missing}; give --tests a table"));
-    }
-    if matches!((method, order.basis()), (Method::Learned(_), Basis::Experts(_))) {
-        context.note(format!(
-            "`{}` has nothing to learn from yet, so this is the default's order",
-            method.name()
-        ));
-    }
-    if faultrank::rankers::Model::of(order.ranker()).is_some_and(|model| model.is_constant()) {
-        context.note("the history is too small for the model to make a split; shortest go first");
-    }
-}
-
-fn report_left_out(
-    tests: &[&str],
-    total: usize,
-    file: Option<OutputPath>,
-    context: &Context,
-) -> Result<()> {
-    let list: String = tests.iter().flat_map(|test| [test, "\n"]).collect();
-    let place = match &file {
-        Some(path) => {
-            write_text(path, &list)?;
-            format!("; see {}", path.display())
-        }
-        None => format!(":\n{list}"),
-    };
-    if !tests.is_empty() {
-        context.note(format!("the budget leaves out {} of {total} tests{place}", tests.len()));
-    }
-    Ok(())
-}
-
-fn records<'a>(order: &'a Order, plan: &Plan) -> Result<Records<'a>> {
-    let mut records = Records::new(["rank", "test", "score", "expected_duration", "reason"]);
-    for ((rank, &row), reason) in (1_usize..).zip(&plan.run).zip(plan.reasons(order)?) {
-        records.push([
-            rank.into(),
-            order.test(row).into(),
-            order.ranking().scores()[row].into(),
-            order.feature(row, Feature::ExpectedDuration).into(),
-            reason.into(),
-        ]);
-    }
-    Ok(records)
 }

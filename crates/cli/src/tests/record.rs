@@ -3,64 +3,54 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use faultrank::history::{Builds, Counts, Memory};
-use faultrank::io::history::{HistoryTable, Store, read_reports};
-use faultrank::io::write_whole;
-use faultrank::tables::{Records, Value};
+use faultrank::ci::{self, HistoryTable, Recording, Source, TableOptions};
+use faultrank::io::{OutputFormat, write_text, write_whole};
+use faultrank::report::history::results_summary;
 
-use super::options::{Changes, Columns, note_withheld};
+use super::options::{Changes, Columns, show};
 use crate::context::Format;
 use crate::{Context, OutputPath};
 
 #[derive(clap::Args)]
 pub(crate) struct Record {
-    /// JUnit XML files, or folders to search for them
+    /// Files of JUnit XML, TRX, NUnit 3, xUnit.net or `go test -json`, or folders to search for them
     #[arg(value_name = "REPORT", required = true)]
     reports: Vec<PathBuf>,
     /// The history store; it is made if it does not exist
     #[arg(long, value_name = "DB")]
     history: PathBuf,
-    /// The build's id; shards of one build share it
+    /// The build's id; its shards, legs and re-runs share it
     #[arg(long, value_name = "ID")]
     build: String,
+    /// This leg of a matrix, such as windows
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+    /// Also write a summary for a CI job's page
+    #[arg(long, value_name = "FILE.md")]
+    summary: Option<OutputPath>,
     #[command(flatten)]
     changes: Changes,
 }
 
 impl Record {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (reports, changed) = (read_reports(&self.reports)?, self.changes.read()?);
-        for path in &reports.passed_over {
-            context.note(format!("{} is not a JUnit report, and was passed over", path.display()));
+        let (reports, change) = (ci::read_reports(&self.reports)?, self.changes.read()?);
+        let Self { build, variant, changes: Changes { branch, .. }, .. } = self;
+        let recording = Recording { build, branch, variant, change };
+        let recorded = ci::record(&self.history, &recording, &reports, &context.progress())?;
+        show(&recorded.notes, context);
+        if let Some(path) = &self.summary {
+            write_text(path, &results_summary(reports.runs()))?;
         }
-        let added =
-            Store::open_or_create(&self.history)?.record(&self.build, &reports.runs, &changed)?;
-        match reports.runs.iter().filter(|runs| !runs.is_empty()).count() {
-            0 => context.note("the reports hold no test"),
-            given if added < given => {
-                context.note(format!(
-                    "{} of {given} reports had been recorded already",
-                    given - added
-                ));
-            }
-            _ => {}
-        }
-        let mut records = Records::new(COUNTS);
-        records.push(cells(reports.counts()));
-        context.print(&records)
+        context.print(&recorded.to_records())
     }
-}
-
-const COUNTS: [&str; 5] = ["tests", "passed", "failed", "skipped", "flaky"];
-
-fn cells(Counts { tests, passed, failed, skipped, flaky }: Counts) -> [Value<'static>; 5] {
-    [tests, passed, failed, skipped, flaky].map(Value::from)
 }
 
 #[derive(clap::Args)]
 pub(crate) struct Import {
-    /// A table of build,test,verdict,duration, and any feature columns
-    table: PathBuf,
+    /// A table of build,test,verdict,duration, or another store
+    #[arg(value_name = "TABLE|DB")]
+    source: PathBuf,
     /// The history store; it is made if it does not exist
     #[arg(long, value_name = "DB")]
     history: PathBuf,
@@ -70,19 +60,10 @@ pub(crate) struct Import {
 
 impl Import {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let history = self.columns.read(&self.table, context)?;
-        let mut store = Store::open_or_create(&self.history)?;
-        let added = store.import(&history, &context.progress())?;
-        note_withheld(
-            &Memory::of(&store, store.ids().len(), &faultrank::Silent)?.withheld(),
-            context,
-        );
-        let counts = Counts::of(history.builds().iter().flat_map(|build| build.runs()));
-        let mut records = Records::new(["builds"].into_iter().chain(COUNTS).chain(["added"]));
-        records.push(
-            [history.ids().len().into()].into_iter().chain(cells(counts)).chain([added.into()]),
-        );
-        context.print(&records)
+        let source = Source::open(&self.source, &self.columns.into())?;
+        let merged = ci::import(&self.history, &source, &context.progress())?;
+        show(&merged.notes, context);
+        context.print(&merged.to_records())
     }
 }
 
@@ -101,17 +82,19 @@ pub(crate) struct Export {
 
 impl Export {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let store = Store::open(&self.history)?;
-        let (table, out) = (HistoryTable::new(&store)?, self.table.or(self.out));
+        let source = Source::open(&self.history, &TableOptions::default())?;
+        show(&source.notes(), context);
+        let (builds, out) = (source.builds(), self.table.or(self.out));
         match (&out, context.format()) {
-            (Some(path), _) if Store::is_at(path) => {
+            (Some(path), _) if ci::Store::is_at(path) => {
                 anyhow::bail!("{} is a store; name another file for the table", path.display())
             }
-            (None, Format::Csv) => context.write(|out| table.write_csv(out)),
-            (Some(path), _) if context.format_of(path) == faultrank::io::OutputFormat::Csv => {
-                Ok(write_whole(path, |out| table.write_csv(out))?)
+            // CSV needs only one build in memory at a time.
+            (None, Format::Csv) => context.write(|out| ci::write_history_csv(builds, out)),
+            (Some(path), _) if context.format_of(path) == OutputFormat::Csv => {
+                Ok(write_whole(path, |out| ci::write_history_csv(builds, out))?)
             }
-            _ => context.print_or_save(&table.to_records()?, out.as_deref()),
+            _ => context.print_or_save(&HistoryTable::new(builds)?.to_records()?, out.as_deref()),
         }
     }
 }

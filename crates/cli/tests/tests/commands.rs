@@ -59,13 +59,7 @@ fn git_s_changes_lift_a_test() {
     project.write("list", "cart::adds\nsearch::finds\n");
     for file in ["cart.rs", "src/search é.rs"] {
         project.write(file, "");
-        for line in [
-            "git init -q",
-            "git add .",
-            "git -c user.name=t -c user.email=t@example.com commit -qm.",
-        ] {
-            assert!(project.command(line).status().unwrap().success());
-        }
+        project.commit();
     }
     let order = "order --history h.db --tests list --for list --git-range";
     assert_eq!(project.run(&format!("{order} HEAD~1..HEAD")).0, "search::finds\ncart::adds\n");
@@ -124,5 +118,68 @@ fn explain_answers_every_question_in_each_form() {
         let (text, _) = project.run(&format!("{ask} --format table --earlier 38"));
         assert!(text.contains(question), "{text}");
         assert!(project.read("e.html").matches("<figure").count() >= 9);
+    }
+}
+
+#[test]
+fn a_backtest_lists_a_method_once_and_refuses_a_setting_that_none_has() {
+    let project = recorded();
+    let (figures, _) = project.run("backtest h.db --method default,failure_rate,default");
+    assert_eq!(column(&figures, 0), ["default", "failure_rate", "random", "optimal"]);
+    let refusal = project.refuse("backtest h.db --method failure_rate --objective position");
+    assert!(refusal.contains("--objective is a setting of the default method"));
+}
+
+#[test]
+fn each_command_first_says_what_it_read() {
+    let project = recorded();
+    project.write("t.csv", table());
+    for (command, read) in [
+        ("record --history h.db --build 4 r.xml", "3 tests in 1 report and 0 changed files"),
+        ("order --history h.db", "4 builds from h.db, a list of 3 names (0 new)"),
+        ("import t.csv --history t.db", "40 builds from t.csv (columns `build`, `test`, `verdict`"),
+        ("import h.db --history new.db", "4 builds from h.db"),
+        ("export --history new.db", "4 builds from new.db"),
+        ("backtest h.db", "4 builds from h.db"),
+        ("explain h.db", "4 builds from h.db"),
+        ("flaky --history h.db", "4 builds from h.db"),
+    ] {
+        let notes = project.run(command).1;
+        assert!(notes.lines().next().unwrap().contains(&format!("read {read}")), "{notes}");
+    }
+}
+
+#[test]
+fn a_gap_in_the_reports_is_named_and_the_rest_is_recorded() {
+    let project = Project::new();
+    project.write("r/a.xml", report(["a", ""]));
+    project.write("r/b.xml", "");
+    let (counts, notes) = project.run("record --history h.db --build 1 r");
+    assert!(counts.ends_with("\n1,1,0,0,0\n"));
+    assert!(notes.contains("b.xml is empty") && notes.contains("a.xml has 1 test with no name"));
+}
+
+#[test]
+fn a_counter_that_restarts_is_never_merged_in_silence() {
+    let project = recorded();
+    project.write("r.xml", report(["!a", "!b", "c"]));
+    assert!(
+        project.run("record --history h.db --build 2 r.xml").1.contains("late shard or re-run")
+    );
+    assert!(project.run("record --history h.db --build 1 r.xml").1.contains("new build 1#2"));
+    assert!(project.run("order --history h.db --build 2").1.contains("read 4 builds"));
+    assert!(project.run("record --history h.db --build 2 r.xml").1.contains("new build 2#2"));
+}
+
+#[test]
+fn a_history_is_the_same_in_every_format() {
+    let project = recorded();
+    project.write("changed", "src/a.rs\nsrc/b c.rs\n");
+    project.run("record --history h.db --build 4 --variant linux --changed changed r.xml");
+    let expected = project.run("export --history h.db").0;
+    for file in ["t.csv", "t.parquet", "t.jsonl"] {
+        project.run(&format!("export --history h.db {file}"));
+        project.run(&format!("import {file} --history {file}.db"));
+        assert_eq!(project.run(&format!("export --history {file}.db")).0, expected, "{file}");
     }
 }

@@ -1,9 +1,15 @@
 //! Tests of `faultrank tests`.
 
+#[cfg(unix)]
+mod action;
 mod commands;
 #[cfg(unix)]
 mod faults;
+#[cfg(unix)]
+mod recipes;
+#[cfg(unix)]
 mod runners;
+mod selecting;
 
 use std::process::{Command, Output};
 
@@ -36,6 +42,14 @@ impl Project {
         };
         command.args(words).current_dir(self.0.path());
         command
+    }
+
+    /// Commits everything to a repository, which is made if need be.
+    fn commit(&self) {
+        let commit = "git -c user.name=t -c user.email=t@example.com commit -qm.";
+        for line in ["git init -q", "git add .", commit] {
+            assert!(self.command(line).status().unwrap().success());
+        }
     }
 
     /// Runs `faultrank tests …`, and returns its standard output and error.

@@ -1,7 +1,9 @@
 //! The default method: five experts, blended by their record on the project's earlier builds.
 
+mod logit;
 mod online;
 mod ranker;
+mod starting;
 mod terms;
 
 use faultrank_core::Features;
@@ -12,8 +14,11 @@ use serde::{Deserialize, Serialize};
 
 use self::online::Online;
 pub(crate) use self::ranker::Blend;
-pub(crate) use self::terms::overhead;
-use self::terms::{COST, NEW, TERMS, Terms, Weights, weigh};
+pub(crate) use self::starting::Choices;
+pub use self::starting::StartingWeights;
+use self::terms::{
+    IS_CHANGED, IS_NEW, LOG_COST, LOG_FAILURE_RATE, LOG_RECENCY, TERMS, Terms, YOUTH, weigh,
+};
 use crate::outcome::Outcome;
 use crate::{Error, Feature, Objective};
 
@@ -26,19 +31,10 @@ const EXPERTS: [(&str, f64); 5] = [
     ("shortest_first", 0.05),
 ];
 
-/// One learner starts from what holds for most projects, and leaves it slowly. The other assumes
-/// nothing, and soon finds out if failures here do not repeat.
-const TEMPERS: [Temper; 2] =
-    [Temper { belief: 1.0, caution: 16.0 }, Temper { belief: 0.0, caution: 0.5 }];
-
-/// How a learner treats the prior weights.
-#[derive(Clone, Copy)]
-struct Temper {
-    /// The share of them that it starts from.
-    belief: f64,
-    /// How firmly it holds to that start, in failing builds' worth of evidence.
-    caution: f64,
-}
+/// The precision of each learner's prior, in failing builds' worth of evidence. The first starts
+/// from what holds for most projects, and leaves it slowly. The second starts from zero, and soon
+/// finds out if failures here do not repeat.
+const PRECISIONS: [f64; 2] = [16.0, 0.5];
 
 /// What remains of an expert's record after each failing build.
 const RETENTION: f64 = 0.97;
@@ -50,9 +46,13 @@ const SHARPNESS: f64 = 2.0;
 /// and its author is waiting for it.
 const NEW_TEST_BONUS: f64 = 1.0;
 
+/// Added to the score of a test whose own file changed, which puts it before all others.
+pub(crate) const CHANGED_TEST_BONUS: f64 = 30.0;
+
 /// All that the default method has learned. It serves both objectives.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Experts {
+    starting: StartingWeights,
     learners: [Online; 2],
     /// The user's columns that the learners have weights for, after those of [`TERMS`].
     own: IndexSet<String>,
@@ -61,6 +61,10 @@ pub(crate) struct Experts {
 }
 
 impl Experts {
+    pub(crate) fn new(starting: StartingWeights) -> Self {
+        Self { starting, ..Self::default() }
+    }
+
     /// Scores each expert's order for a failing build, and then lets the learners see it.
     pub(crate) fn learn(
         &mut self,
@@ -85,9 +89,9 @@ impl Experts {
         }
 
         let priors = self.priors();
-        let learners = self.learners.par_iter_mut().zip(priors).zip(TEMPERS);
-        learners.for_each(|((learner, prior), temper)| {
-            learner.learn(&terms, &outcome.failed, &prior, temper.caution);
+        let learners = self.learners.par_iter_mut().zip(priors).zip(PRECISIONS);
+        learners.for_each(|((learner, prior), precision)| {
+            learner.learn(&terms, &outcome.failed, &prior, precision);
         });
         Ok(())
     }
@@ -103,10 +107,20 @@ impl Experts {
 
     /// The ranker for the build that has these features.
     pub(crate) fn ranker(&self, features: &Features<'_>, objective: Objective) -> Blend {
-        let mut weights = self.fixed(|_| 0.0);
-        weights[NEW] = NEW_TEST_BONUS;
-        for ((_, share), expert) in self.shares(objective).into_iter().zip(self.weights(objective))
-        {
+        let mut blend = self.blend(features, objective);
+        blend.weights[IS_CHANGED] += CHANGED_TEST_BONUS;
+        blend
+    }
+
+    /// The ranker of how likely each test is to fail, on a scale of logarithms.
+    pub(crate) fn risk(&self, features: &Features<'_>) -> Blend {
+        self.blend(features, Objective::Position)
+    }
+
+    fn blend(&self, features: &Features<'_>, objective: Objective) -> Blend {
+        let mut weights = self.sparse(&[(IS_NEW, NEW_TEST_BONUS)]);
+        let shares = self.shares(objective).into_iter().map(|(_, share)| share);
+        for (share, expert) in shares.zip(self.weights(objective)) {
             weights.iter_mut().zip(expert).for_each(|(sum, weight)| *sum += share * weight);
         }
         Blend { terms: Terms::new(features, self.own.iter()), weights }
@@ -120,24 +134,29 @@ impl Experts {
     fn weights(&self, objective: Objective) -> [Vec<f64>; EXPERTS.len()] {
         let priors = self.priors();
         let [mut cautious, mut open] = [0, 1].map(|at| self.learners[at].weights(&priors[at]));
-        let mut rate = self.fixed(|weights| weights.rate);
-        let mut shortest = self.fixed(|_| 0.0);
-        shortest[COST] = -1.0;
+        // The fixed experts take a new test to be as likely to fail as one that just did.
+        let mut rate = self.sparse(&[(LOG_FAILURE_RATE, 1.0), (IS_NEW, 1.0), (YOUTH, 2.0)]);
+        let recency = self.sparse(&[(LOG_RECENCY, 3.0), (IS_NEW, 15.0)]);
+        let shortest = self.sparse(&[(LOG_COST, -1.0)]);
         if objective == Objective::Time {
             // Failures come soonest in order of probability per unit of time (Smith's rule).
             for weights in [&mut cautious, &mut open, &mut rate] {
-                weights[COST] -= 1.0;
+                weights[LOG_COST] -= 1.0;
             }
         }
-        [cautious, open, rate, self.fixed(|weights| weights.recency), shortest]
+        [cautious, open, rate, recency, shortest]
     }
 
     fn priors(&self) -> [Vec<f64>; 2] {
-        TEMPERS.map(|temper| self.fixed(|weights| temper.belief * weights.prior))
+        let mut starting = self.sparse(&[]);
+        starting[..TERMS.len()].copy_from_slice(&self.starting.0);
+        [starting, self.sparse(&[])]
     }
 
-    fn fixed(&self, pick: impl Fn(Weights) -> f64) -> Vec<f64> {
-        let own = self.own.iter().map(|_| 0.0);
-        TERMS.iter().map(|&(.., weights)| pick(weights)).chain(own).collect()
+    /// A weight for every term, which is 0 but for these.
+    fn sparse(&self, given: &[(usize, f64)]) -> Vec<f64> {
+        let mut weights = vec![0.0; TERMS.len() + self.own.len()];
+        given.iter().for_each(|&(term, weight)| weights[term] = weight);
+        weights
     }
 }

@@ -1,14 +1,12 @@
 //! A conditional logit model that learns a build at a time.
 //!
-//! It answers "which test is a failure picked at random from this build?" with
-//! P(i) ∝ exp(w·xᵢ). APFD gives each failing build the same weight however many tests fail in it,
-//! so this is the probability to order by. Each build's loss is replaced by a quadratic around the
-//! weights of the day, and those quadratics are all that is kept.
+//! Each build's loss is replaced by a quadratic around the weights of the day, and those quadratics
+//! are all that is kept.
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::terms::weigh;
+use super::logit::{derivatives, solve};
 
 /// What remains of the evidence after each failing build.
 const RETENTION: f64 = 0.98;
@@ -29,13 +27,13 @@ impl Online {
     }
 
     /// Learns from a build with at least one failure. `terms` has a row for each test, and
-    /// `caution` is the precision of the prior.
+    /// `precision` is that of the prior.
     pub(super) fn learn(
         &mut self,
         terms: &Array2<f64>,
         failed: &[bool],
         prior: &[f64],
-        caution: f64,
+        precision: f64,
     ) {
         let size = prior.len();
         self.curvature.extend((self.curvature.len()..size).map(|row| vec![0.0; row + 1]));
@@ -53,7 +51,7 @@ impl Online {
                 *cell = RETENTION * *cell + hessian(i, j);
             }
         }
-        self.shift = solve(&self.curvature, caution, &self.pull);
+        self.shift = solve(&self.curvature, precision, &self.pull);
     }
 
     /// Whether its parts have matching sizes, and at most `size` terms.
@@ -63,53 +61,6 @@ impl Online {
             && [self.pull.len(), self.shift.len()] == [rows; 2]
             && self.curvature.iter().zip(1..).all(|(row, length)| row.len() == length)
     }
-}
-
-/// The gradient of the log-likelihood, and the covariance of the terms under the model.
-fn derivatives(
-    terms: &Array2<f64>,
-    failed: &[bool],
-    weights: &[f64],
-) -> (Array1<f64>, Array2<f64>) {
-    let scores = Array1::from(weigh(terms, weights));
-    let top = scores.fold(f64::NEG_INFINITY, |top, &score| top.max(score));
-    let mut chances = scores.mapv(|score| (score - top).exp());
-    chances /= chances.sum();
-
-    let mut expected = Array1::zeros(terms.ncols());
-    let mut observed = Array1::zeros(terms.ncols());
-    let share = 1.0 / failed.iter().filter(|&&failed| failed).count() as f64;
-    for ((row, &chance), &failed) in terms.rows().into_iter().zip(&chances).zip(failed) {
-        expected.scaled_add(chance, &row);
-        if failed {
-            observed.scaled_add(share, &row);
-        }
-    }
-    let spread = (terms - &expected) * chances.mapv(f64::sqrt).insert_axis(Axis(1));
-    (observed - expected, spread.t().dot(&spread))
-}
-
-/// Solves (A + ridge·I) x = b by Cholesky's method, given the lower triangle of A.
-fn solve(lower: &[Vec<f64>], ridge: f64, b: &[f64]) -> Vec<f64> {
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let mut factor: Vec<Vec<f64>> = Vec::with_capacity(b.len());
-    let mut x = Vec::with_capacity(b.len());
-    for (i, given) in lower.iter().enumerate() {
-        let mut row = Vec::with_capacity(i + 1);
-        for (j, earlier) in factor.iter().enumerate() {
-            row.push((given[j] - dot(&row, earlier)) / earlier[j]);
-        }
-        row.push((given[i] + ridge - dot(&row, &row)).sqrt());
-        x.push((b[i] - dot(&row, &x)) / row[i]);
-        factor.push(row);
-    }
-    for (i, row) in factor.iter().enumerate().rev() {
-        x[i] /= row[i];
-        for j in 0..i {
-            x[j] -= row[j] * x[i];
-        }
-    }
-    x
 }
 
 #[cfg(test)]

@@ -20,6 +20,11 @@ impl Blend {
         ranker.as_any()?.downcast_ref()
     }
 
+    /// What a value in a column adds to a score.
+    pub(crate) fn contribution(&self, column: usize, value: f64) -> f64 {
+        self.terms.of_column(column, value).map(|(term, size)| self.weights[term] * size).sum()
+    }
+
     /// Break Down of some rows, with all rows as background, in one pass. No two columns interact,
     /// so each contributes its terms' distance from their mean, in whatever order they are fixed.
     pub(crate) fn break_down(

@@ -6,7 +6,8 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::Feature::{self, *};
-use crate::outcome::mean;
+use crate::average::mean;
+use crate::cost::overhead;
 
 /// How a column's value becomes a term. A missing value counts as 0.
 #[derive(Clone, Copy, Debug)]
@@ -63,52 +64,38 @@ fn squash(x: f64) -> f64 {
     x.clamp(-1e300, 1e300).asinh()
 }
 
-/// A weight for each of the fixed experts, and the weight that the learning ones start from.
-#[derive(Clone, Copy)]
-pub(super) struct Weights {
-    pub(super) prior: f64,
-    pub(super) rate: f64,
-    pub(super) recency: f64,
-}
-
-const fn prior(prior: f64) -> Weights {
-    Weights { prior, rate: 0.0, recency: 0.0 }
-}
-
-/// The terms of the history features. A saved memory holds weights in this order.
-pub(super) const TERMS: [(Feature, Shape, Weights); 16] = [
+/// The terms of the history features. Every list of weights is in this order.
+pub(super) const TERMS: [(Feature, Shape); 20] = [
     // Its unit is set for each build.
-    (ExpectedDuration, Shape::Log { unit: 1.0 }, prior(0.15)),
-    (Runs, Shape::IsZero, Weights { prior: 1.0, rate: 1.0, recency: 15.0 }),
-    (Runs, Shape::Fading, Weights { prior: 2.0, rate: 2.0, recency: 0.0 }),
-    (Runs, Shape::Log { unit: 1.0 }, prior(0.0)),
-    (BuildsSinceRun, Shape::Log { unit: 1.0 }, prior(0.2)),
-    (LastFailed, Shape::Plain, prior(1.0)),
-    (BuildsSinceFailure, Shape::InverseRoot, prior(1.0)),
-    (BuildsSinceFailure, Shape::LogInverse, Weights { prior: 0.0, rate: 0.0, recency: 3.0 }),
-    (
-        DecayedFailureRate,
-        Shape::Log { unit: 0.005 },
-        Weights { prior: 0.3, rate: 1.0, recency: 0.0 },
-    ),
-    (SlowFailureRate, Shape::Log { unit: 0.01 }, prior(0.3)),
-    (DecayedFailureShare, Shape::Log { unit: 0.003 }, prior(0.2)),
-    (SlowFailureShare, Shape::Log { unit: 0.003 }, prior(0.2)),
-    (SlowTransitionRate, Shape::Log { unit: 0.01 }, prior(0.0)),
-    (Flakiness, Shape::Log { unit: 0.01 }, prior(0.2)),
-    (NameSimilarity, Shape::Plain, prior(3.0)),
-    (ChangedFileFailureRate, Shape::Log { unit: 0.05 }, prior(0.6)),
+    (ExpectedDuration, Shape::Log { unit: 1.0 }),
+    (Listings, Shape::IsZero),
+    (Listings, Shape::Fading),
+    (Listings, Shape::Log { unit: 1.0 }),
+    (BuildsSinceRun, Shape::Log { unit: 1.0 }),
+    (LastFailed, Shape::Plain),
+    (BuildsSinceFailure, Shape::InverseRoot),
+    (BuildsSinceFailure, Shape::LogInverse),
+    (DecayedFailureRate, Shape::Log { unit: 0.005 }),
+    (SlowFailureRate, Shape::Log { unit: 0.01 }),
+    (DecayedFailureShare, Shape::Log { unit: 0.003 }),
+    (SlowFailureShare, Shape::Log { unit: 0.003 }),
+    (SlowTransitionRate, Shape::Log { unit: 0.01 }),
+    (Flakiness, Shape::Log { unit: 0.01 }),
+    (NameSimilarity, Shape::Plain),
+    (ChangedFileFailureRate, Shape::Log { unit: 0.05 }),
+    (TestChanged, Shape::Plain),
+    (ClassSimilarity, Shape::Plain),
+    (PathSimilarity, Shape::Plain),
+    (DiffSimilarity, Shape::Plain),
 ];
 
-/// The places in [`TERMS`] of the logarithm of the cost, and of being new.
-pub(super) const COST: usize = 0;
-pub(super) const NEW: usize = 1;
-
-/// What starting a test costs, as a share of the mean duration. Without it, a test that is reported
-/// to take no time would always come first.
-pub(crate) fn overhead(durations: &[f64]) -> f64 {
-    (0.01 * mean(durations.iter().copied()).unwrap_or(0.0)).max(1e-12)
-}
+// The places in [`TERMS`] of those that the fixed experts and the bonuses weigh.
+pub(super) const LOG_COST: usize = 0;
+pub(super) const IS_NEW: usize = 1;
+pub(super) const YOUTH: usize = 2;
+pub(super) const LOG_RECENCY: usize = 7;
+pub(super) const LOG_FAILURE_RATE: usize = 8;
+pub(super) const IS_CHANGED: usize = 16;
 
 /// The terms for one build: those in [`TERMS`], then one for each of a user's columns.
 #[derive(Clone, Debug)]
@@ -120,12 +107,12 @@ pub(super) struct Terms {
 
 impl Terms {
     pub(super) fn new<'a>(features: &Features<'_>, own: impl Iterator<Item = &'a String>) -> Self {
-        let mut terms = TERMS.map(|(feature, shape, _)| Some((feature as usize, shape))).to_vec();
-        let cost = ExpectedDuration as usize;
-        terms[COST] = Some((cost, Shape::Log { unit: overhead(&features.column(cost)) }));
+        let mut terms = TERMS.map(|(feature, shape)| Some((feature as usize, shape))).to_vec();
+        let unit = overhead(features, ExpectedDuration);
+        terms[LOG_COST] = Some((ExpectedDuration as usize, Shape::Log { unit }));
         let count = features.columns().len() - Feature::ALL.len();
         terms.extend(own.map(|name| {
-            let column = features.columns().names().position(|known| known == *name)?;
+            let column = features.columns().index(name).ok()?;
             Some((column, Shape::standard(&features.column(column), count)))
         }));
         Self { columns: features.columns().clone(), terms }
@@ -134,6 +121,18 @@ impl Terms {
     /// The column that each term depends on.
     pub(super) fn sources(&self) -> impl Iterator<Item = Option<usize>> {
         self.terms.iter().map(|term| term.map(|(column, _)| column))
+    }
+
+    /// The place and size of each term that depends on a column, given the column's value.
+    pub(super) fn of_column(
+        &self,
+        column: usize,
+        value: f64,
+    ) -> impl Iterator<Item = (usize, f64)> {
+        self.terms.iter().enumerate().filter_map(move |(place, term)| {
+            let (_, shape) = term.filter(|&(source, _)| source == column)?;
+            Some((place, shape.apply(value)))
+        })
     }
 
     /// Every term of every row.

@@ -10,7 +10,8 @@ use crate::outcome::Outcome;
 const TOO_GOOD: f64 = 0.49;
 
 /// Why one of a user's own columns is not used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Withheld {
     /// No build has had a new failure and a pass to check it against.

@@ -6,15 +6,15 @@ use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
-use faultrank_core::{Progress, Silent};
+use faultrank_core::Progress;
 
 use super::change::{Move, Sighting, VerdictChange};
-use super::trend::Point;
-use super::{Questions, Snapshot, Trend, spaced};
+use super::questions::Questions;
+use super::trend::{Point, Trend, spaced};
 use crate::history::replay;
+use crate::names::Spellings;
 use crate::outcome::Outcome;
-use crate::suite::Spellings;
-use crate::{Builds, Error, Method, Prioritiser, Verdict};
+use crate::{Builds, Error, Method, Prioritiser, Snapshot, Verdict};
 
 /// The most builds at which the model is explained.
 const POINTS: usize = 20;
@@ -185,7 +185,7 @@ fn snapshots(
         let mut prioritiser = Prioritiser::after(builds, first, method.clone(), progress)?;
         replay(builds, first..last + 1, progress, |position, build| {
             if wanted.contains(&position) {
-                snapshots.insert(position, prioritiser.preview(build, &Silent)?);
+                snapshots.insert(position, prioritiser.preview(build, progress)?);
             }
             prioritiser.observe(build)
         })?;

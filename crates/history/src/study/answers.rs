@@ -2,7 +2,10 @@
 
 use faultrank_explain::{Change, Comparison, Explanation, Figure, Importances, Similarities};
 
-use super::{Across, Pair, Standing, Study, Trend};
+use super::across::Across;
+use super::change::Standing;
+use super::findings::{Pair, Study};
+use super::trend::Trend;
 use crate::Basis;
 
 /// One question of a [`Study`], answered.

@@ -6,10 +6,9 @@ use faultrank_core::{Columns, Features, Ranker};
 use faultrank_explain::{Comparison, Explanation, why_above};
 use ndarray::Array2;
 
-use super::Snapshot;
-use crate::outcome::mean;
-use crate::suite::Spellings;
-use crate::{Error, Verdict};
+use crate::average::mean;
+use crate::names::Spellings;
+use crate::{Error, Snapshot, Verdict};
 
 /// Where a test stood in one build's order.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,11 +4,20 @@ use std::fmt::{self, Display, Formatter};
 
 use faultrank_explain::{Figure, Similarities};
 
-use super::{Answer, Evidence, Trend, spaced};
+use super::answers::{Answer, Evidence};
+use super::findings::Study;
+use super::trend::{Trend, spaced};
 
 /// The most series, and the most builds, in a trend's text.
 const SERIES: usize = 10;
 const BUILDS: usize = 40;
+
+impl Display for Study {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let answers: Vec<String> = self.answers().iter().map(Answer::to_string).collect();
+        f.write_str(&answers.join("\n\n"))
+    }
+}
 
 impl Display for Answer<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -47,3 +47,9 @@ impl Trend {
         self
     }
 }
+
+/// Up to `most` of the numbers below `count`, evenly spaced from the first to the last.
+pub(super) fn spaced(count: usize, most: usize) -> impl Iterator<Item = usize> {
+    let taken = count.min(most);
+    (0..taken).map(move |step| step * (count - 1) / (taken - 1).max(1))
+}

@@ -5,7 +5,7 @@ use faultrank_explain::{
 };
 use faultrank_rankers::Model;
 
-use super::spaced;
+use super::trend::spaced;
 use crate::blend::Blend;
 use crate::{Error, Feature, Order};
 
@@ -109,8 +109,12 @@ impl Order {
     ) -> Result<Option<Counterfactual>, Error> {
         let mut allowed: Vec<Allowed> = may_change.iter().map(Allowed::observed).collect();
         if allowed.is_empty() {
-            let is_fixed =
-                |name: &str| matches!(Feature::named(name), Some(Feature::Age | Feature::Runs));
+            let is_fixed = |name: &str| {
+                matches!(
+                    Feature::named(name),
+                    Some(Feature::Age | Feature::Runs | Feature::Listings)
+                )
+            };
             let names = self.features().columns().names().filter(|name| !is_fixed(name));
             allowed.extend(names.map(Allowed::observed));
         }

@@ -55,7 +55,12 @@ fn methods_learn_from_an_honest_column_and_ignore_a_leak() {
     for method in ["default", "paper", "small_classifier_p_per_cost"] {
         let order = order_of(&history, method, &suite);
         assert_eq!(names(&order)[0], "y", "{method}");
-        let own: Vec<_> = order.features().columns().names().skip(25).collect();
+        let own: Vec<_> = order
+            .features()
+            .columns()
+            .names()
+            .skip(faultrank_history::Feature::ALL.len())
+            .collect();
         assert_eq!(own, ["age (own)", "was_red"]);
         assert_eq!(order.missing_columns(), ["was_red"]);
     }

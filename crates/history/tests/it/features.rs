@@ -145,3 +145,46 @@ fn digits_after_a_point_are_decimals_unless_they_count_builds() {
     assert_eq!(sorted("1.50 1.25 1.05"), "1.05 1.25 1.50");
     assert_eq!(sorted("32.1 31.11 31.9 31.10 31.1"), "31.1 31.9 31.10 31.11 32.1");
 }
+
+#[test]
+fn dates_go_by_time_and_counters_by_their_order() {
+    let sorted = |ids: &str| {
+        let builds = ids.split(',').map(|id| Build::new(id, []).unwrap());
+        History::new(builds).unwrap().ids().join(",")
+    };
+    assert_eq!(
+        sorted("2024-02-01,2024-01-31 23:59,2024-01-31"),
+        "2024-01-31,2024-01-31 23:59,2024-02-01"
+    );
+    let (noon, earlier) = ("2024-01-31T12:00:00Z", "2024-01-31T13:00:00.5+02:00");
+    assert_eq!(sorted(&format!("{noon},{earlier}")), format!("{earlier},{noon}"));
+    assert_eq!(sorted("31.8,31.9,31.11"), "31.8,31.9,31.11");
+}
+
+#[test]
+fn a_class_and_function_of_one_name_find_their_history() {
+    let history =
+        history(&[("test_login", 1.0, "."), ("other::test_login", 2.0, "."), ("demo", 3.0, ".")]);
+    let listed = ["test_login.py::test_login", "demo demo"];
+    let order = order_of(&history, "default", &Suite::new(listed));
+    assert_eq!(listed.map(|test| value(&order, test, LastDuration)), [Some(1.0), Some(3.0)]);
+}
+
+#[test]
+fn a_test_that_is_always_skipped_is_not_new() {
+    let order = order(&history(&[("a", 1.0, "ssssss"), ("b", 1.0, "...F..")]), "default");
+    assert_eq!((order.new_tests(), names(&order)), (0, vec!["b", "a"]));
+    assert_eq!(order.reasons().unwrap()[0], "has always been skipped");
+}
+
+#[test]
+fn durations_below_the_resolution_are_alike() {
+    let names: Vec<String> = (0..200).map(|test| format!("t{test}")).collect();
+    for verdicts in [["F", "."], ["FFFFF", "....."]] {
+        let mut tests = Vec::from_iter(names.iter().map(|name| (&**name, 0.0, verdicts[1])));
+        tests.push(("fails", 0.001, verdicts[0]));
+        for method in ["default", "smoothed_rate_per_cost"] {
+            assert_eq!(order(&history(&tests), method).tests().next(), Some("fails"));
+        }
+    }
+}

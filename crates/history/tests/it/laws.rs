@@ -1,5 +1,5 @@
 use faultrank_core::Features;
-use faultrank_history::{Error, Memory, Recipe, Verdict, replay_orders};
+use faultrank_history::{Error, Memory, Recipe, Selection, Verdict, replay_orders};
 use faultrank_rankers::Boosting;
 use ndarray::Array2;
 use proptest::collection::vec;
@@ -119,8 +119,8 @@ proptest! {
     fn a_plan_loses_no_test(count in 0..40_usize, pins in vec(0..30_u8, 0..4)) {
         let order = order(&project(4, 1), "default");
         let pins: Vec<String> = pins.iter().map(|pin| format!("t{pin:02}")).collect();
-        let plan = order.plan(&pins, Some(format!("{count}s").parse()?))?;
-        let mut rows = [plan.run, plan.left_out].concat();
+        let plan = order.plan(&Selection { pins, budget: Some(format!("{count}s").parse()?), ..Selection::default() })?;
+        let mut rows: Vec<usize> = plan.run.iter().chain(&plan.left_out).map(|unit| unit.rows[0]).collect();
         rows.sort_unstable();
         prop_assert_eq!(rows, Vec::from_iter(0..30));
     }

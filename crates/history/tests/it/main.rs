@@ -6,6 +6,7 @@ mod features;
 mod laws;
 mod methods;
 mod plans;
+mod selection;
 mod study;
 
 use faultrank_core::{Silent, seeded};

@@ -1,4 +1,4 @@
-use faultrank_history::{Budget, Error};
+use faultrank_history::{Budget, Error, Selection, Unit};
 
 use super::*;
 
@@ -10,9 +10,12 @@ fn plan(pins: &[&str], budget: &str) -> Result<String, Error> {
         ("b::y", 1.0, "...."),
     ];
     let order = order(&history(&tests), "recently_failed");
-    let plan = order.plan(pins, Some(budget.parse()?))?;
-    let list =
-        |rows: &[usize]| rows.iter().map(|&row| order.test(row)).collect::<Vec<_>>().join(" ");
+    let plan = order.plan(&Selection {
+        pins: pins.iter().map(|&pin| pin.into()).collect(),
+        budget: Some(budget.parse()?),
+        ..Selection::default()
+    })?;
+    let list = |units: &[Unit]| Vec::from_iter(units.iter().map(|unit| &*unit.name)).join(" ");
     Ok(format!("{} | {}", list(&plan.run), list(&plan.left_out)))
 }
 
@@ -51,6 +54,7 @@ fn budgets_read_as_people_write_them() {
 #[test]
 fn a_time_budget_lets_the_first_build_run() {
     let order = order_of(&History::default(), "default", &Suite::new(["a", "b"]));
-    let plan = order.plan(&[""; 0], Some(Budget::Time(9.0))).unwrap();
-    assert_eq!((plan.run, plan.expected_duration), (vec![0, 1], None));
+    let plan =
+        order.plan(&Selection { budget: Some(Budget::Time(9.0)), ..Selection::default() }).unwrap();
+    assert_eq!((plan.run.len(), plan.expected_duration), (2, None));
 }

@@ -1,6 +1,6 @@
 //! The page of a backtest.
 
-use faultrank_history::{Quality, Scorecard};
+use faultrank_history::{Quality, Replayed, Scorecard};
 
 use crate::chart::{BoxPlot, Colour, Line, LineChart, Ticks};
 use crate::format::{count, fixed, number, percent};
@@ -11,7 +11,8 @@ const CURVES: usize = 4;
 
 /// A page that compares methods, over all failures and over new ones alone. The first scorecard is
 /// the one that it features, and `history` names the data.
-pub fn backtest_page(cards: &[Scorecard], history: &str) -> Page {
+pub fn backtest_page(replayed: &Replayed, history: &str) -> Page {
+    let cards = &replayed.cards;
     let mut page = Page::new("Backtest");
     page.subtitle(format!("{history}, replayed so that each order sees earlier builds only"));
     let Some((first, quality)) = cards.first().and_then(|card| Some((card, card.all.as_ref()?)))
@@ -53,7 +54,40 @@ pub fn backtest_page(cards: &[Scorecard], history: &str) -> Page {
             compare(&mut page, cards, |card| card.new.as_ref());
         }
     }
+    add_subsets(&mut page, replayed);
     page
+}
+
+/// What each confidence caught, against what it cost.
+fn add_subsets(page: &mut Page, replayed: &Replayed) {
+    let mut table =
+        Table::new(["Confidence", "Builds caught", "Share caught", "Share of the time"]);
+    let mut points = Vec::new();
+    for score in &replayed.subsets {
+        let Some((time, caught)) = score.time_share.zip(score.caught_share()) else { return };
+        let builds = format!("{} of {}", count(score.caught), count(score.builds));
+        let cells = [score.confidence.to_string(), builds, percent(caught, 0)].map(Cell::number);
+        let row = cells.into_iter().chain([Cell::meter(percent(time, 0), time)]);
+        table.row(row).highlight_if(Some(score.confidence) == replayed.confidence);
+        points.push((score.confidence, (time, caught)));
+    }
+    let Some(&(confidence, asked)) = points.iter().find(|own| Some(own.0) == replayed.confidence)
+    else {
+        return;
+    };
+    let chart = LineChart::new("Share of the suite's time", "Builds caught")
+        .ticks(Ticks::Percent, Ticks::Percent)
+        .covering(0.0, 1.0)
+        .line(Line::new("each confidence", points.iter().map(|&(_, point)| point)).with_dots())
+        .line(Line::new(format!("--confidence {confidence}"), [asked]).only_dots())
+        .line(Line::new("a random test", [(0.0, 0.0), (1.0, 1.0)]).reference());
+    page.section("Running only a subset")
+        .paragraph(
+            "A build is caught if its subset has one of its new failures. The time includes the \
+             builds that run every test, for want of history or to give each its turn.",
+        )
+        .table(table)
+        .figure(&chart, "Each dot is one confidence. Higher and further left is better.");
 }
 
 fn compare(page: &mut Page, cards: &[Scorecard], pick: fn(&Scorecard) -> Option<&Quality>) {

@@ -1,6 +1,6 @@
 //! The page of one order.
 
-use faultrank_history::{Error, Feature, Order, Plan};
+use faultrank_history::{Error, Order, Plan, Unit};
 
 use crate::explain::{add_explanation, add_importances};
 use crate::format::{UNDEFINED, count, number};
@@ -11,7 +11,7 @@ const LISTED: usize = 200;
 const DRAWN: usize = 3;
 
 /// A page with the first 200 tests to run and their reasons, what shapes the order, and every test
-/// that the budget leaves out.
+/// that is left out.
 ///
 /// # Errors
 /// If the order is empty, or its ranker fails.
@@ -27,20 +27,22 @@ pub fn order_page(order: &Order, plan: &Plan, method: &str) -> Result<Page, Erro
         Headline::new(count(plan.left_out.len()), "left out"),
     ]);
 
-    let top = &plan.run[plan.pinned..plan.run.len().min(plan.pinned + DRAWN)];
+    let top = plan.run.iter().zip(1..).skip(plan.pinned).take(DRAWN);
+    let rows: Vec<usize> = top.clone().map(|(unit, _)| unit.rows[0]).collect();
     page.section("Why the first tests are first");
-    for ((rank, &row), explanation) in (plan.pinned + 1..).zip(top).zip(order.explain(top)?) {
-        add_explanation(page.subsection(format!("Rank {rank}: {}", order.test(row))), &explanation);
+    for ((unit, rank), explanation) in top.zip(order.explain(&rows)?) {
+        let heading = format!("Rank {rank}: {}", order.test(unit.rows[0]));
+        add_explanation(page.subsection(heading), &explanation);
     }
     add_importances(page.section("What shapes the order"), &order.importances()?);
 
     let mut table = Table::new(["Rank", "Test", "Score", "Duration", "Reason"]);
-    for ((rank, &row), reason) in (1..).zip(&plan.run).zip(plan.reasons(order)?).take(LISTED) {
-        let duration = order.feature(row, Feature::ExpectedDuration);
+    for ((rank, unit), reason) in (1..).zip(&plan.run).zip(plan.reasons(order)?).take(LISTED) {
+        let Unit { name, score, expected_duration: duration, .. } = unit;
         table.row([
             Cell::number(count(rank)),
-            Cell::name(order.test(row)),
-            Cell::number(number(order.ranking().scores()[row])),
+            Cell::name(&**name),
+            Cell::number(number(*score)),
             Cell::number(duration.map_or(UNDEFINED.into(), number)),
             reason.into(),
         ]);
@@ -50,8 +52,9 @@ pub fn order_page(order: &Order, plan: &Plan, method: &str) -> Result<Page, Erro
         page.paragraph(format!("{} more follow.", count(plan.run.len() - LISTED)));
     }
     if !plan.left_out.is_empty() {
-        let names: Vec<&str> = plan.left_out.iter().map(|&row| order.test(row)).collect();
-        page.section("Left out by the budget").code(names.join("\n"));
+        let names: Vec<&str> = plan.left_out.iter().map(|unit| &*unit.name).collect();
+        let heading = if plan.subset.is_some() { "Left out" } else { "Left out by the budget" };
+        page.section(heading).code(names.join("\n"));
     }
     Ok(page)
 }

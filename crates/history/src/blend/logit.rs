@@ -1,0 +1,55 @@
+//! The conditional logit model (McFadden, *Conditional Logit Analysis of Qualitative Choice
+//! Behavior*, 1974).
+//!
+//! It answers "which test is a failure picked at random from this build?" with
+//! P(i) ∝ exp(w·xᵢ). APFD gives each failing build the same weight however many tests fail in it,
+//! so this is the probability to order by.
+
+use ndarray::{Array1, Array2, Axis};
+
+use super::terms::weigh;
+use crate::average::softmax;
+
+/// The gradient of the log-likelihood, and the covariance of the terms under the model.
+pub(super) fn derivatives(
+    terms: &Array2<f64>,
+    failed: &[bool],
+    weights: &[f64],
+) -> (Array1<f64>, Array2<f64>) {
+    let chances = Array1::from(softmax(&weigh(terms, weights)));
+
+    let mut expected = Array1::zeros(terms.ncols());
+    let mut observed = Array1::zeros(terms.ncols());
+    let share = 1.0 / failed.iter().filter(|&&failed| failed).count() as f64;
+    for ((row, &chance), &failed) in terms.rows().into_iter().zip(&chances).zip(failed) {
+        expected.scaled_add(chance, &row);
+        if failed {
+            observed.scaled_add(share, &row);
+        }
+    }
+    let spread = (terms - &expected) * chances.mapv(f64::sqrt).insert_axis(Axis(1));
+    (observed - expected, spread.t().dot(&spread))
+}
+
+/// Solves (A + ridge·I) x = b by Cholesky's method, given the lower triangle of A.
+pub(super) fn solve(lower: &[Vec<f64>], ridge: f64, b: &[f64]) -> Vec<f64> {
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let mut factor: Vec<Vec<f64>> = Vec::with_capacity(b.len());
+    let mut x = Vec::with_capacity(b.len());
+    for (i, given) in lower.iter().enumerate() {
+        let mut row = Vec::with_capacity(i + 1);
+        for (j, earlier) in factor.iter().enumerate() {
+            row.push((given[j] - dot(&row, earlier)) / earlier[j]);
+        }
+        row.push((given[i] + ridge - dot(&row, &row)).sqrt());
+        x.push((b[i] - dot(&row, &x)) / row[i]);
+        factor.push(row);
+    }
+    for (i, row) in factor.iter().enumerate().rev() {
+        x[i] /= row[i];
+        for j in 0..i {
+            x[j] -= row[j] * x[i];
+        }
+    }
+    x
+}

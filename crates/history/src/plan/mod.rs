@@ -1,0 +1,204 @@
+//! What to run of an order: its units, pins, confidence, budget and shard.
+
+mod budget;
+mod pins;
+mod shard;
+mod unit;
+mod visits;
+
+use std::fmt;
+
+use serde::Serialize;
+
+pub use self::budget::Budget;
+pub use self::shard::Shard;
+pub use self::unit::Unit;
+use crate::calibration::{Size, TURN, is_essential, prices};
+use crate::{Confidence, Error, Feature, Granularity, Listed, Order};
+
+/// A unit is a likely failure if it has this share of the suite's risk, and this many times the mean.
+const LIKELY: (f64, f64) = (0.1, 3.0);
+
+/// What to run of an order. The default runs every test.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// What runs, or is left out, as one.
+    pub by: Granularity,
+    /// Names, or patterns in which `*` stands for anything, that run first and whatever the budget.
+    pub pins: Vec<String>,
+    /// Run the least that is expected to catch this share of the builds with a new failure.
+    pub confidence: Option<Confidence>,
+    /// Run no more than this, over all shards. A unit that is too long for the time left is passed
+    /// over for later ones. While no duration is known, a time budget leaves nothing out.
+    pub budget: Option<Budget>,
+    /// Run only this machine's part.
+    pub shard: Option<Shard>,
+    /// Enter no file more than twice, for a runner that sets up fixtures on entering one.
+    pub keep_files_together: bool,
+}
+
+/// What to run and what to leave out. Each unit is in one list, or is another shard's.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The units to run, first to run first.
+    pub run: Vec<Unit>,
+    /// How many of those, at the front, are pinned.
+    pub pinned: usize,
+    /// The units that no shard runs, the highest ranked first.
+    pub left_out: Vec<Unit>,
+    /// The places in `left_out` of likely failures that the budget has no room for.
+    pub passed_over: Vec<usize>,
+    /// How many units other shards run.
+    pub elsewhere: usize,
+    /// The total expected duration of the units to run, if durations are known.
+    pub expected_duration: Option<f64>,
+    /// What a confidence came to.
+    pub subset: Option<Subset>,
+}
+
+/// What a [`Confidence`] came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subset {
+    /// It rests on this many earlier builds with a new failure.
+    Calibrated(usize),
+    /// There are only this many such builds, so everything runs.
+    TooLittleHistory(usize),
+    /// No build has run the whole suite for [`TURN`] builds, so this one does.
+    WholeSuiteDue,
+}
+
+impl Plan {
+    /// For each unit to run, in turn, `pinned` or the [reason](Order::reasons) of its first test.
+    ///
+    /// # Errors
+    /// If the ranker fails.
+    ///
+    /// # Panics
+    /// If this is another order's plan.
+    pub fn reasons(&self, order: &Order) -> Result<Vec<String>, Error> {
+        let mut reasons = order.reasons()?;
+        let reason = |(place, unit): (usize, &Unit)| {
+            let own = std::mem::take(&mut reasons[unit.rows[0]]);
+            match unit.rows.len() {
+                _ if place < self.pinned => "pinned".to_owned(),
+                1 => own,
+                _ => format!("{}: {own}", order.test(unit.rows[0])),
+            }
+        };
+        Ok(self.run.iter().enumerate().map(reason).collect())
+    }
+
+    /// Whether any listed test is left out, or is another shard's.
+    pub fn is_partial(&self) -> bool {
+        !self.left_out.is_empty() || self.elsewhere > 0
+    }
+}
+
+impl fmt::Display for Plan {
+    /// The units to run, one to a line.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.run.iter().try_for_each(|unit| writeln!(f, "{}", unit.name))
+    }
+}
+
+impl Order {
+    /// Plans a run of this order's own tests.
+    ///
+    /// # Errors
+    /// As [`plan_list`](Self::plan_list).
+    pub fn plan(&self, selection: &Selection) -> Result<Plan, Error> {
+        self.plan_list(&Listed::of_tests(self.names()), selection)
+    }
+
+    /// Plans a run of the list that this order's suite was [expanded](crate::Memory::expand) from.
+    ///
+    /// # Errors
+    /// If a pin matches nothing, the list is another suite's, or a confidence is asked of another
+    /// method than the default.
+    pub fn plan_list(&self, listed: &Listed, selection: &Selection) -> Result<Plan, Error> {
+        let risks = self.risk_shares()?;
+        let units = unit::ranked_units(self, listed, selection.by, &risks)?;
+        let pinned = pins::find_pinned(&units, &selection.pins)?;
+        let (mut is_wanted, mut subset) = (vec![true; units.len()], None);
+        if let Some(confidence) = selection.confidence {
+            let by = listed.granularity(selection.by);
+            subset = Some(self.narrow(&units, &risks, by, confidence, &mut is_wanted)?);
+            // Many runners take an empty list for all tests, or for an error.
+            is_wanted
+                .iter_mut()
+                .take(selection.shard.map_or(1, Shard::count))
+                .for_each(|own| *own = true);
+        }
+
+        let cost = |place: usize| {
+            selection.budget.map_or(0.0, |budget| budget.cost(units[place].expected_duration))
+        };
+        let limit = selection.budget.map_or(f64::INFINITY, |budget| budget.limit(units.len()));
+        let mut spent: f64 = pinned.iter().map(|&place| cost(place)).sum();
+        let mut is_pinned = vec![false; units.len()];
+        pinned.iter().for_each(|&place| is_pinned[place] = true);
+        let (mut run, mut left_out, mut passed_over) = (pinned, Vec::new(), Vec::new());
+        for place in (0..units.len()).filter(|&place| !is_pinned[place]) {
+            if is_wanted[place] && spent + cost(place) <= limit {
+                spent += cost(place);
+                run.push(place);
+                continue;
+            }
+            if is_wanted[place] && self.is_likely_to_fail(&units[place], units.len()) {
+                passed_over.push(left_out.len());
+            }
+            left_out.push(place);
+        }
+
+        let selected = run.len();
+        if let Some(shard) = selection.shard {
+            let duration = |&place: &usize| units[place].expected_duration;
+            let durations = run.iter().map(|place| duration(place).unwrap_or(units[*place].cost));
+            let mut takes = shard.takes(&durations.collect::<Vec<_>>()).into_iter();
+            run.retain(|_| takes.next() == Some(true));
+        }
+        let pinned = run.iter().filter(|&&place| is_pinned[place]).count();
+        let mut units: Vec<Option<Unit>> = units.into_iter().map(Some).collect();
+        let [mut run, left_out] = [run, left_out]
+            .map(|places| Vec::from_iter(places.into_iter().filter_map(|at| units[at].take())));
+        if selection.keep_files_together {
+            run = visits::keep_files_together(self, run, pinned);
+        }
+        let expected_duration = run.iter().map(|unit| unit.expected_duration).sum();
+        let elsewhere = selected - run.len();
+        Ok(Plan { run, pinned, left_out, passed_over, elsewhere, expected_duration, subset })
+    }
+
+    /// Unmarks the units that a confidence does not need.
+    fn narrow(
+        &self,
+        units: &[Unit],
+        risks: &[f64],
+        by: Granularity,
+        confidence: Confidence,
+        is_wanted: &mut [bool],
+    ) -> Result<Subset, Error> {
+        let calibration = self.calibration.as_ref().ok_or(Error::Uncalibrated)?;
+        let earlier = calibration.prices(by, Size::of_suite(self.features()));
+        let Some(limit) = confidence.limit(&earlier) else {
+            return Ok(Subset::TooLittleHistory(earlier.len()));
+        };
+        let is_due = |&row: &usize| self.feature(row, Feature::BuildsSinceRun) >= Some(TURN as f64);
+        let rows: Vec<Vec<usize>> = units.iter().map(|unit| unit.rows.clone()).collect();
+        // Running them all, and not just those that are due, keeps the calibration up to date.
+        if calibration.builds_since_whole as usize >= TURN && rows.iter().flatten().any(is_due) {
+            return Ok(Subset::WholeSuiteDue);
+        }
+        for (place, price) in prices(self.features(), risks, &rows).into_iter().enumerate() {
+            is_wanted[place] = price <= limit || rows[place].iter().any(is_due);
+        }
+        Ok(Subset::Calibrated(earlier.len()))
+    }
+
+    fn is_likely_to_fail(&self, unit: &Unit, units: usize) -> bool {
+        let is_suspect = |&row: &usize| is_essential(self.features(), row) && !self.is_new(row);
+        unit.rows.iter().any(is_suspect) || unit.risk >= LIKELY.0.max(LIKELY.1 / units as f64)
+    }
+}

@@ -1,0 +1,96 @@
+//! Tests that run as one, and their ranking.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::blend::CHANGED_TEST_BONUS;
+use crate::cost::costs;
+use crate::units::{Entry, Listed};
+use crate::{Error, Feature, Granularity, Order};
+
+/// A test, class or file that runs, or is left out, as one.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Unit {
+    /// Its name.
+    pub name: Arc<str>,
+    /// The names in the runner's list that it stands for, the first to run first.
+    pub listed: Vec<Arc<str>>,
+    /// The rows of its tests in the [`Order`], the highest ranked first.
+    pub rows: Vec<usize>,
+    /// A higher score runs sooner.
+    pub score: f64,
+    /// The sum of its tests' expected durations, if durations are known.
+    pub expected_duration: Option<f64>,
+    /// Its share of the suite's risk.
+    #[serde(skip)]
+    pub(super) risk: f64,
+    /// Its duration and overhead.
+    #[serde(skip)]
+    pub(super) cost: f64,
+    /// Whether the default method puts it first because its file changed.
+    #[serde(skip)]
+    pub(super) is_changed: bool,
+}
+
+/// The score of tests that run as one: ln risk or, for a method that favours short tests,
+/// ln(risk / cost), which is Smith's rule.
+pub(super) fn joint_score(order: &Order, risk: f64, cost: f64, is_changed: bool) -> f64 {
+    let worth = if order.is_per_cost() { risk / cost } else { risk };
+    worth.max(f64::MIN_POSITIVE).ln() + if is_changed { CHANGED_TEST_BONUS } else { 0.0 }
+}
+
+/// The units of a list, the first to run first. `risks` has each row's share.
+pub(super) fn ranked_units(
+    order: &Order,
+    listed: &Listed,
+    by: Granularity,
+    risks: &[f64],
+) -> Result<Vec<Unit>, Error> {
+    let rows = listed.entries.last().map_or(0, |entry| entry.rows.end);
+    faultrank_core::Error::check_length("tests behind the list", risks.len(), rows)?;
+    let (positions, costs) = (order.ranking().positions(), costs(order.features()));
+    let groups = listed.group(by);
+    let are_single = groups.len() == rows;
+    let mut units = Vec::with_capacity(groups.len());
+    for (name, mut entries) in groups {
+        let best_position = |entry: &&Entry| entry.rows.clone().map(|row| positions[row]).min();
+        entries.sort_by_key(best_position);
+        let mut rows: Vec<usize> = entries.iter().flat_map(|entry| entry.rows.clone()).collect();
+        rows.sort_by_key(|&row| positions[row]);
+        let risk = rows.iter().map(|&row| risks[row]).sum();
+        let cost = rows.iter().map(|&row| costs[row]).sum();
+        let is_changed = order.calibration.is_some()
+            && rows.iter().any(|&row| order.feature(row, Feature::TestChanged) == Some(1.0));
+        let score = match are_single {
+            true => order.ranking().scores()[rows[0]],
+            false => joint_score(order, risk, cost, is_changed),
+        };
+        units.push(Unit {
+            name: if *entries[0].name == *name { entries[0].name.clone() } else { name.into() },
+            listed: entries.iter().map(|entry| entry.name.clone()).collect(),
+            expected_duration: rows.iter().map(|&row| expected_duration(order, row)).sum(),
+            rows,
+            score,
+            risk,
+            cost,
+            is_changed,
+        });
+    }
+    let position = |unit: &Unit| positions[unit.rows[0]];
+    match are_single {
+        true => units.sort_by_key(position),
+        false => {
+            units.sort_by(|a, b| b.score.total_cmp(&a.score).then(position(a).cmp(&position(b))))
+        }
+    }
+    Ok(units)
+}
+
+/// A test that has always been skipped is expected to take no time.
+fn expected_duration(order: &Order, row: usize) -> Option<f64> {
+    let is_skipped = !order.is_new(row) && order.feature(row, Feature::BuildsSinceRun).is_none();
+    let duration = order.feature(row, Feature::ExpectedDuration)?;
+    Some(if is_skipped { 0.0 } else { duration })
+}
