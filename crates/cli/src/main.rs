@@ -39,7 +39,7 @@ enum Job {
     /// Order CI tests so that failures come first
     #[command(subcommand)]
     Tests(tests::Command),
-    /// Find the wrong labels in a hand-labelled test suite
+    /// Find the wrong labels in a classifier's data or a test suite
     #[command(subcommand)]
     Labels(labels::Command),
     /// Train, apply and explain a ranker on your own features

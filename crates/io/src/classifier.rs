@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use faultrank_tables::{
-    ClassifierData, ClassifierTables, ColumnOptions, Error, FeatureTable, Ids, OutputKind, Place,
-    names,
+    ClassifierData, ClassifierTables, ColumnOptions, Error, FeatureTable, Ids, JoinedRows,
+    OutputKind, Place, names,
 };
 
 use crate::open::{open, read_table};
@@ -121,8 +121,16 @@ impl ClassifierFiles {
     /// # Errors
     /// If a file cannot be read, or as that does.
     pub fn read(&self) -> Result<ClassifierData<'static>, Error> {
+        self.join()?.into_classifier_data()
+    }
+
+    /// The same, with the parts kept apart and the cells that the labels came from.
+    ///
+    /// # Errors
+    /// As [`read`](Self::read).
+    pub fn join(&self) -> Result<JoinedRows<'static>, Error> {
         let outputs = Some((open(&self.outputs, &output_aliases(self.kind))?, self.kind));
-        ClassifierTables { outputs, ..self.open_others()? }.join()?.into_classifier_data()
+        ClassifierTables { outputs, ..self.open_others()? }.join()
     }
 
     /// Opens every file but the outputs.

@@ -9,6 +9,7 @@
 //! | Read text that may be gzipped or in UTF-16 | [`read_text`], [`open_text`] |
 //! | Write CSV, JSON or Parquet | [`save`], [`OutputFormat`], [`CsvWriter`] |
 //! | Change some cells of a user's file | [`Original`] |
+//! | Save a review of a classifier's labels, and its corrections | [`ReviewLedger`] |
 //! | Write any file whole or not at all | [`write_whole`], [`write_text`], [`write_npy`] |
 //! | Check that no output is an input | [`Files`] |
 //!
@@ -28,6 +29,7 @@ mod models;
 mod open;
 mod original;
 mod overwrite;
+mod review;
 mod save;
 pub mod suite;
 mod training;
@@ -44,6 +46,7 @@ pub use models::{read_applied, read_model, read_model_bytes, read_prioritiser};
 pub use open::{open, read_features, read_sheet, read_table};
 pub use original::Original;
 pub use overwrite::Files;
+pub use review::ReviewLedger;
 pub use save::{OutputFormat, save};
 pub use training::read_training;
 pub use write::{write_text, write_whole};

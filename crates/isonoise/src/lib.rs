@@ -41,6 +41,7 @@ mod memo;
 mod mutator;
 mod number;
 mod oracle;
+mod parse;
 mod posterior;
 mod program;
 mod suite;

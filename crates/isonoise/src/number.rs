@@ -2,13 +2,9 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::num::IntErrorKind;
-use std::str::FromStr;
 
 use faultrank_rankers::exact::Ordered;
 use serde::{Deserialize, Serialize};
-
-use crate::Error;
 
 /// Up to here, `f64` holds every whole number.
 const EXACT_IN_F64: f64 = (1_u64 << 53) as f64;
@@ -57,47 +53,12 @@ macro_rules! number_from {
 
 number_from!(i8, i16, i32, i64, i128, u8, u16, u32, u64);
 
-impl TryFrom<f64> for Number {
-    type Error = Error;
-
-    fn try_from(real: f64) -> Result<Self, Error> {
-        if !real.is_finite() {
-            return Err(Error::NotANumber { text: real.to_string() });
-        }
+impl Number {
+    /// `None` if it is not finite.
+    pub(crate) fn finite(real: f64) -> Option<Self> {
         let is_whole = real.fract() == 0.0 && real.abs() <= EXACT_IN_F64;
-        Ok(Self(if is_whole { Kind::Whole(real as i128) } else { Kind::Real(real) }))
-    }
-}
-
-impl FromStr for Number {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let text = text.trim();
-        let digits = match text.split_once('.') {
-            Some((digits, zeros)) if zeros.bytes().all(|byte| byte == b'0') => digits,
-            _ => text,
-        };
-        let shown = || text.chars().take(60).collect();
-        match digits.parse::<i128>().map_err(|error| *error.kind()) {
-            Ok(whole) => Ok(whole.into()),
-            Err(IntErrorKind::PosOverflow | IntErrorKind::NegOverflow)
-                if digits.bytes().skip(1).all(|byte| byte.is_ascii_digit()) =>
-            {
-                Err(Error::TooLarge { text: shown() })
-            }
-            Err(_) => (text.parse::<f64>().ok())
-                .and_then(|real| real.try_into().ok())
-                .ok_or_else(|| Error::NotANumber { text: shown() }),
-        }
-    }
-}
-
-impl TryFrom<String> for Number {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self, Error> {
-        text.parse()
+        let kind = if is_whole { Kind::Whole(real as i128) } else { Kind::Real(real) };
+        real.is_finite().then_some(Self(kind))
     }
 }
 
@@ -159,7 +120,7 @@ impl Ordered for Number {
         if let (Kind::Whole(a), Kind::Whole(b)) = (self.0, above.0) {
             return ((a >> 1) + (b >> 1) + (a & b & 1)).into();
         }
-        let middle = Self::try_from(self.to_f64().midpoint(above.to_f64())).ok();
+        let middle = Self::finite(self.to_f64().midpoint(above.to_f64()));
         middle.filter(|middle| (self..above).contains(middle)).unwrap_or(self)
     }
 }

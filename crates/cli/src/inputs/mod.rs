@@ -7,6 +7,7 @@ mod source;
 use anyhow::Result;
 use faultrank::inputs::Method;
 
+pub(crate) use self::source::Source;
 use crate::Context;
 
 #[derive(clap::Subcommand)]

@@ -8,7 +8,7 @@ use faultrank::inputs::Ranked;
 use faultrank::io::{ClassifierData, ClassifierFiles, OutputKind};
 use faultrank::rankers::Model;
 use faultrank::report::inputs::TopInput;
-use faultrank::tables::ColumnOptions;
+use faultrank::tables::{ColumnOptions, JoinedRows};
 
 use crate::Context;
 use crate::columns::Rows;
@@ -17,7 +17,7 @@ use crate::columns::Rows;
 #[command(
     next_help_heading = "Input files (tables or arrays; FILE:NAME takes one array, sheet or column)"
 )]
-pub(super) struct Source {
+pub(crate) struct Source {
     /// The classifier's probabilities: a row for each input and a column for each class
     #[arg(long, value_name = "FILE", group = "outputs")]
     probabilities: Option<PathBuf>,
@@ -65,12 +65,16 @@ pub(super) struct Source {
 
 impl Source {
     pub(super) fn files(&self) -> Result<ClassifierFiles> {
-        let mut files = match (&self.probabilities, &self.logits, &self.sigmoid) {
+        let files = match (&self.probabilities, &self.logits, &self.sigmoid) {
             (Some(path), ..) => ClassifierFiles::new(path, OutputKind::Probabilities),
             (_, Some(path), _) => ClassifierFiles::new(path, OutputKind::Logits),
             (.., Some(path)) => ClassifierFiles::new(path, OutputKind::Sigmoid),
             _ => bail!("give the classifier's outputs with --probabilities, --logits or --sigmoid"),
         };
+        Ok(self.with_others(files))
+    }
+
+    fn with_others(&self, mut files: ClassifierFiles) -> ClassifierFiles {
         files.more_labels = self.labels.clone();
         files.groups = self.groups.clone();
         files.embeddings = self.embeddings.clone();
@@ -78,7 +82,29 @@ impl Source {
         files.features = self.features.clone();
         files.classes = self.classes.clone();
         files.columns = self.columns();
-        Ok(files)
+        files
+    }
+
+    /// Reads the files, of which the outputs may be absent if there are embeddings.
+    pub(crate) fn join(&self, context: &Context) -> Result<JoinedRows<'static>> {
+        let rows = match (self.files(), &self.embeddings) {
+            (Ok(files), _) => files.join()?,
+            (Err(_), Some(path)) => {
+                // The outputs are never opened, so any path stands in for them.
+                let files = self.with_others(ClassifierFiles::new(path, OutputKind::Logits));
+                files.open_others()?.join()?
+            }
+            _ => bail!("give --embeddings, or outputs with --probabilities, --logits or --sigmoid"),
+        };
+        context.note(&rows.reading);
+        #[cfg(feature = "video")]
+        if let Some(clips) = self.clip_features(&rows.ids, context)? {
+            let mut rows = rows;
+            rows.embeddings = Some(clips.embeddings).filter(|values| !values.columns().is_empty());
+            rows.temporal = Some(clips.temporal);
+            return Ok(rows);
+        }
+        Ok(rows)
     }
 
     /// The files of a subject that has a folder of its own.
@@ -89,7 +115,7 @@ impl Source {
         Ok(files)
     }
 
-    fn columns(&self) -> ColumnOptions {
+    pub(crate) fn columns(&self) -> ColumnOptions {
         let (label_column, class_columns) = (self.label_column.clone(), self.class_columns.clone());
         ColumnOptions { label_column, class_columns, ..self.rows.options() }
     }
@@ -134,15 +160,25 @@ impl Source {
 #[cfg(feature = "video")]
 impl Source {
     fn with_clips(&self, mut data: ClassifierData, context: &Context) -> Result<ClassifierData> {
-        let Some(folder) = &self.clips else { return Ok(data) };
-        let Some(ids) = data.ids.names() else {
+        if let Some(clips) = self.clip_features(&data.ids, context)? {
+            data.inputs = clips.add_to(data.inputs)?;
+        }
+        Ok(data)
+    }
+
+    fn clip_features(
+        &self,
+        ids: &faultrank::tables::Ids,
+        context: &Context,
+    ) -> Result<Option<faultrank::video::Extraction>> {
+        let Some(folder) = &self.clips else { return Ok(None) };
+        let Some(ids) = ids.names() else {
             bail!(
                 "--clips needs each input's path below {}; give the outputs or the labels an id column",
                 folder.display()
             );
         };
-        data.inputs = self.clip_options.features(context, folder, ids)?.add_to(data.inputs)?;
-        Ok(data)
+        Ok(Some(self.clip_options.features(context, folder, ids)?))
     }
 
     /// Gives each of some clips a strip of its frames.

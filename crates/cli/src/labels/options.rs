@@ -4,11 +4,57 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
+use clap::builder::Resettable;
+use faultrank::inputs::audit::{self, Outputs, Scorer};
 use faultrank::io::suite::{Executable, SuiteFile, SuiteOptions};
 use faultrank::isonoise::{BuiltinIsolator, IsolatorKind, Isonoise, Number, Posterior};
-use faultrank::tables::ColumnOptions;
+use faultrank::tables::{ColumnOptions, JoinedRows};
 
 use crate::Context;
+use crate::inputs::Source;
+
+/// What to audit, and how.
+#[derive(clap::Args)]
+pub(super) struct AuditArgs {
+    #[arg(long, value_name = "M", default_value_t, help = format!("How to score: {}", Scorer::ALL.map(Scorer::name).join(", ")))]
+    method: Scorer,
+    /// The classifier never saw a row's label, as in cross-validation [default: tell from the data]
+    #[arg(long, conflicts_with = "in_sample")]
+    out_of_sample: bool,
+    /// It was trained on these labels, so use only the embeddings and features
+    #[arg(long)]
+    in_sample: bool,
+    #[command(flatten)]
+    pub(super) source: Source,
+}
+
+impl AuditArgs {
+    pub(super) fn settings(&self, seed: u64) -> audit::Settings {
+        let outputs = match (self.out_of_sample, self.in_sample) {
+            (true, _) => Outputs::OutOfSample,
+            (_, true) => Outputs::InSample,
+            _ => Outputs::Unknown,
+        };
+        audit::Settings { method: self.method, outputs, seed, ..audit::Settings::default() }
+    }
+}
+
+/// The files of the labels, to head a page.
+pub(super) fn labels_name(rows: &JoinedRows<'_>) -> String {
+    let paths = rows.label_cells.iter().map(|cells| cells.path.display().to_string());
+    paths.collect::<Vec<_>>().join(", ")
+}
+
+/// Adapts the options of a [`Source`] to an audit, which needs labels but no outputs.
+pub(super) fn with_optional_outputs(option: clap::Arg) -> clap::Arg {
+    match option.get_id().as_str() {
+        "labels" => option.requires(Resettable::Reset).required(true).help(
+            "The labels to check: id,label[,group], or class indices in row order. May be repeated",
+        ),
+        "groups" | "embeddings" | "temporal" | "features" => option.requires(Resettable::Reset),
+        _ => option,
+    }
+}
 
 #[derive(clap::Args)]
 pub(super) struct SuiteArgs {

@@ -1,17 +1,15 @@
-//! The dialogue at the terminal.
+//! The dialogue about a suite's tests.
 
-use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::io::{self, Write};
 
 use faultrank::Columns;
 use faultrank::isonoise::{Error, Labeller, Question, Reply};
 
+use super::prompt::{Key, ask};
 use crate::terminal::harmless;
 
 const HELP: &str = "Type p if the output is right and the test passes, or f if it is wrong and the \
                     test fails.\nu: unsure, skip it   b: back to the previous question   q: quit";
-
-/// Replies that mean nothing, in a row, before input is taken to be a stray pipe.
-const MAX_RETRIES: usize = 20;
 
 /// Asks on standard error and reads standard input.
 ///
@@ -40,24 +38,13 @@ impl<'a> Person<'a> {
         let test = format!("{heading}:  {}  ->  output {output}", inputs.join(", "));
         writeln!(screen, "\n{}", harmless(&test))?;
 
-        for _ in 0..MAX_RETRIES {
-            write!(screen, "pass or fail? [p/f/u/b/q] ")?;
-            let mut line = Vec::new();
-            let is_end = io::stdin().lock().take(1024).read_until(b'\n', &mut line)? == 0;
-            let word = String::from_utf8_lossy(&line).trim().to_lowercase();
-            if is_end || !io::stdin().is_terminal() {
-                writeln!(screen, "{}", harmless(&word))?;
-            }
-            match (word.as_str(), word.parse()) {
-                _ if is_end => return Ok(Reply::Stop),
-                (_, Ok(label)) => return Ok(Reply::Label(label)),
-                ("u" | "unsure" | "s" | "skip", _) => return Ok(Reply::Unsure),
-                ("b" | "back", _) => return Ok(Reply::Back),
-                ("q" | "quit", _) => return Ok(Reply::Stop),
-                _ => writeln!(screen, "{HELP}")?,
-            }
-        }
-        Err(io::Error::other(format!("{MAX_RETRIES} replies in a row were not p, f, u, b or q")))
+        let understand = |text: &str| match Key::of(text) {
+            Some(Key::Unsure) => Some(Reply::Unsure),
+            Some(Key::Back) => Some(Reply::Back),
+            Some(Key::Quit) => Some(Reply::Stop),
+            None => text.parse().ok().map(Reply::Label),
+        };
+        Ok(ask("pass or fail? [p/f/u/b/q]", HELP, understand)?.unwrap_or(Reply::Stop))
     }
 }
 

@@ -1,5 +1,6 @@
 //! `faultrank labels`, end to end.
 
+mod audit;
 mod check;
 mod learn;
 mod programs;

@@ -26,7 +26,7 @@ pub enum Error {
     #[error("row {row} has class {class}, but there are {classes} classes, counted from 0")]
     NoSuchClass { row: usize, class: usize, classes: usize },
 
-    #[error("`{text}` is not a class, `none` or `unsure`")]
+    #[error("`{text}` is not a class, `no_class` or `unsure`")]
     UnknownVerdict { text: String },
 
     #[error("this is not a saved review, or it is damaged: {reason}")]

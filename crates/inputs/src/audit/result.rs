@@ -228,7 +228,7 @@ impl fmt::Display for Audit {
         let (flagged, labelled) = (self.flagged().count(), self.suspects.len());
         write!(
             f,
-            "{flagged} of {labelled} labels flagged for a second look; that is no count of wrong ones"
+            "{flagged} of {labelled} labels are worth a look; only a review can tell how many are wrong"
         )
     }
 }

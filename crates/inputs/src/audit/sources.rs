@@ -39,6 +39,16 @@ impl<'s, 'a> Sources<'s, 'a> {
         Self { rows, classes, outputs: None, features: BTreeMap::new(), groups: None }
     }
 
+    /// Adds a classifier's outputs.
+    ///
+    /// # Errors
+    /// If the number of rows or of classes differs.
+    pub fn with_outputs(self, outputs: &'s Probabilities<'a>) -> Result<Self, Error> {
+        faultrank_core::Error::check_length("rows of outputs", self.rows, outputs.rows())?;
+        faultrank_core::Error::check_length("classes", self.classes.len(), outputs.classes())?;
+        Ok(Self { outputs: Some(outputs), ..self })
+    }
+
     /// As [`Inputs::with_embeddings`].
     ///
     /// # Errors

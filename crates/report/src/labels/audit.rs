@@ -150,6 +150,7 @@ fn add_suspects(
     let extra = ["Neighbours that agree", "Nearest neighbours and their labels"];
     let mut table = Table::new(header.chain(extra.into_iter().filter(|_| has_neighbours)));
 
+    let are_all_flagged = suspects.iter().all(|suspect| suspect.flagged);
     for (suspect, neighbours) in suspects.iter().zip(neighbours) {
         let mut cells = vec![
             Cell::name(id(suspect.row)),
@@ -168,11 +169,12 @@ fn add_suspects(
             cells.push(Cell::meter(percent(share, 0), share));
             cells.push(Cell::lines(neighbours.iter().map(line)));
         }
-        table.row(cells).highlight_if(suspect.flagged);
+        table.row(cells).highlight_if(suspect.flagged && !are_all_flagged);
     }
+    let flags =
+        if are_all_flagged { "All are flagged." } else { "Any that are flagged stand out." };
     let hint =
         if has_neighbours { "" } else { " With embeddings, each has its neighbours beside it." };
-    let about =
-        format!("Likeliest to be wrong first, up to {MAX_LISTED}. Flagged rows stand out.{hint}");
+    let about = format!("Likeliest to be wrong first, up to {MAX_LISTED}. {flags}{hint}");
     page.paragraph(about).table(table);
 }

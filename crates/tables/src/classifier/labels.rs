@@ -53,9 +53,22 @@ pub(super) fn parse(
     classes: &Columns,
     are_declared: bool,
 ) -> Result<Vec<Option<usize>>, Error> {
+    parse_except(values, classes, are_declared, &|_| false)
+}
+
+/// The same, where the cells that `is_skipped` accepts have no class.
+pub(super) fn parse_except(
+    values: Column<'_>,
+    classes: &Columns,
+    are_declared: bool,
+    is_skipped: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Option<usize>>, Error> {
     let is_class = |name: &String| classes.is_named() && classes.index(name).is_ok();
     let stored_names = values.value_names().filter(|names| names.iter().all(is_class));
     let text = |row| {
+        if is_skipped(values.text(row)) {
+            return "";
+        }
         let stored =
             stored_names.and_then(|names| names.get(values.text(row).parse::<usize>().ok()?));
         stored.map_or_else(|| plain_label(values.text(row), classes), String::as_str)

@@ -1,5 +1,6 @@
 //! Joins what is known about a classifier's inputs: outputs, labels, groups and features.
 
+mod audit;
 mod classes;
 mod join;
 mod labels;

@@ -1,6 +1,7 @@
 //! Each job's results as tables.
 
 mod arrow;
+pub mod audit;
 mod display;
 pub mod model;
 pub(crate) mod records;

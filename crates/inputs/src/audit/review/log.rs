@@ -25,19 +25,27 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// Reads a class as [`Labels::from_names`] does. Unless a class is so named, `none` means
-    /// [`NoClass`](Self::NoClass), and `unsure` or no label means [`Unsure`](Self::Unsure).
+    /// The word for [`NoClass`](Self::NoClass). Tables use `none` for a missing value.
+    pub const NO_CLASS: &str = "no_class";
+    /// The word for [`Unsure`](Self::Unsure).
+    pub const UNSURE: &str = "unsure";
+
+    /// Reads a class as [`Labels::from_names`] does, or else one of the two words.
     ///
     /// # Errors
     /// If it is none of those.
     pub fn parse(text: &str, classes: &Columns) -> Result<Self, Error> {
-        if let Ok(labels) = Labels::from_names([text], classes) {
-            return Ok(labels.classes()[0].map_or(Self::Unsure, Self::Class));
-        }
-        match text.trim().to_lowercase().as_str() {
-            "none" => Ok(Self::NoClass),
-            "unsure" => Ok(Self::Unsure),
-            _ => Err(Error::UnknownVerdict { text: text.to_owned() }),
+        let class = Labels::from_names([text], classes).ok().and_then(|one| one.classes()[0]);
+        let verdict = class.map(Self::Class).or_else(|| Self::of_word(text));
+        verdict.ok_or_else(|| Error::UnknownVerdict { text: text.to_owned() })
+    }
+
+    /// Reads one of the two words, in any case and with a space or `-` for `_`.
+    pub fn of_word(text: &str) -> Option<Self> {
+        match text.trim().to_lowercase().replace([' ', '-'], "_").as_str() {
+            Self::NO_CLASS => Some(Self::NoClass),
+            Self::UNSURE => Some(Self::Unsure),
+            _ => None,
         }
     }
 }

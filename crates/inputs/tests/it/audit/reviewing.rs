@@ -137,14 +137,11 @@ fn some_prepared_answers_are_all_kept_and_give_no_estimate() {
 
 #[test]
 fn a_class_name_comes_before_the_words_for_no_class() {
-    let classes = Columns::named(["cat", "None"]).unwrap();
+    let classes = Columns::named(["cat", "Unsure"]).unwrap();
     let parse = |text| Verdict::parse(text, &classes).ok();
-    assert_eq!([parse("CAT"), parse("none")], [0, 1].map(|class| Some(Verdict::Class(class))));
-    assert_eq!(
-        [parse(""), parse("unsure"), parse("dog")],
-        [Some(Verdict::Unsure), Some(Verdict::Unsure), None]
-    );
-    assert_eq!(Verdict::parse("none", &Columns::unnamed(2)).unwrap(), Verdict::NoClass);
+    assert_eq!([parse("CAT"), parse("unsure")], [0, 1].map(|class| Some(Verdict::Class(class))));
+    assert_eq!([parse("No class"), parse(""), parse("dog")], [Some(Verdict::NoClass), None, None]);
+    assert_eq!(Verdict::parse("unsure", &Columns::unnamed(2)).unwrap(), Verdict::Unsure);
 }
 
 const SAVED: &str = include_str!("review-v1.json");
