@@ -113,6 +113,7 @@ impl OrderRequest {
             confidence: self.confidence,
             budget: self.budget,
             shard: self.shard,
+            is_live: self.list.is_some(),
             keep_files_together: self.runner == Some(Runner::Pytest),
         }
     }

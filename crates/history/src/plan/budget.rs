@@ -2,7 +2,11 @@
 
 use std::str::FromStr;
 
+use super::unit::Unit;
 use crate::Error;
+
+/// The share of a budget that tests may take because it is their turn.
+const FOR_TURNS: f64 = 0.25;
 
 /// How much of a suite may run.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,8 +49,32 @@ fn seconds(text: &str) -> Option<f64> {
 }
 
 impl Budget {
+    /// Whether each unit runs. The `pinned` all do, then the `due` while they fit in a part of what is
+    /// left, and then the `wanted` while they fit at all. Each is a list of places among `units`.
+    pub(super) fn choose(
+        self,
+        units: &[Unit],
+        pinned: &[usize],
+        due: &[usize],
+        wanted: &[usize],
+    ) -> Vec<bool> {
+        let cost = |place: usize| self.cost(units[place].expected_duration);
+        let mut spent: f64 = pinned.iter().map(|&place| cost(place)).sum();
+        let limit = self.limit(units.len());
+        let mut runs = vec![false; units.len()];
+        for (places, limit) in [(due, spent + FOR_TURNS * (limit - spent)), (wanted, limit)] {
+            for &place in places {
+                if !runs[place] && spent + cost(place) <= limit {
+                    spent += cost(place);
+                    runs[place] = true;
+                }
+            }
+        }
+        runs
+    }
+
     /// What a unit with this expected duration takes from the budget.
-    pub(super) fn cost(self, duration: Option<f64>) -> f64 {
+    fn cost(self, duration: Option<f64>) -> f64 {
         match self {
             Self::Time(_) => duration.unwrap_or(0.0),
             Self::Count(_) | Self::Percent(_) => 1.0,
@@ -54,7 +82,7 @@ impl Budget {
     }
 
     /// The total cost that it allows, out of this many units.
-    pub(super) fn limit(self, units: usize) -> f64 {
+    fn limit(self, units: usize) -> f64 {
         match self {
             // Rounding in the sum must not cost a test that fits exactly.
             Self::Time(time) => time * (1.0 + 1e-12),

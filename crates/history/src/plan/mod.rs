@@ -33,6 +33,9 @@ pub struct Selection {
     pub budget: Option<Budget>,
     /// Run only this machine's part.
     pub shard: Option<Shard>,
+    /// Whether every test is known to exist still. If so, a quarter of a budget goes to those that
+    /// have not run for [`TURN`] builds.
+    pub is_live: bool,
     /// Enter no file more than twice, for a runner that sets up fixtures on entering one.
     pub keep_files_together: bool,
 }
@@ -132,17 +135,19 @@ impl Order {
                 .for_each(|own| *own = true);
         }
 
-        let cost = |place: usize| {
-            selection.budget.map_or(0.0, |budget| budget.cost(units[place].expected_duration))
-        };
-        let limit = selection.budget.map_or(f64::INFINITY, |budget| budget.limit(units.len()));
-        let mut spent: f64 = pinned.iter().map(|&place| cost(place)).sum();
         let mut is_pinned = vec![false; units.len()];
         pinned.iter().for_each(|&place| is_pinned[place] = true);
+        let others = || (0..units.len()).filter(|&place| !is_pinned[place]);
+        let mut runs = is_wanted.clone();
+        if let Some(budget) = selection.budget {
+            let wanted: Vec<usize> = others().filter(|&place| is_wanted[place]).collect();
+            let due =
+                if selection.is_live { self.due_for_a_turn(&units, &wanted) } else { Vec::new() };
+            runs = budget.choose(&units, &pinned, &due, &wanted);
+        }
         let (mut run, mut left_out, mut passed_over) = (pinned, Vec::new(), Vec::new());
-        for place in (0..units.len()).filter(|&place| !is_pinned[place]) {
-            if is_wanted[place] && spent + cost(place) <= limit {
-                spent += cost(place);
+        for place in others() {
+            if runs[place] {
                 run.push(place);
                 continue;
             }
@@ -195,6 +200,19 @@ impl Order {
             is_wanted[place] = price <= limit || rows[place].iter().any(is_due);
         }
         Ok(Subset::Calibrated(earlier.len()))
+    }
+
+    /// Those of the `places` whose units have waited too long, the longest first.
+    fn due_for_a_turn(&self, units: &[Unit], places: &[usize]) -> Vec<usize> {
+        let wait = |place: usize| {
+            let waits =
+                units[place].rows.iter().map(|&row| self.feature(row, Feature::BuildsSinceRun));
+            // The unit ran whenever any of its tests did.
+            waits.flatten().map(|builds| builds as usize).min().unwrap_or(0)
+        };
+        let mut due: Vec<usize> = places.iter().copied().filter(|&at| wait(at) >= TURN).collect();
+        due.sort_by_key(|&place| std::cmp::Reverse(wait(place)));
+        due
     }
 
     fn is_likely_to_fail(&self, unit: &Unit, units: usize) -> bool {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::blend::CHANGED_TEST_BONUS;
@@ -57,6 +58,9 @@ pub(super) fn ranked_units(
     for (name, mut entries) in groups {
         let best_position = |entry: &&Entry| entry.rows.clone().map(|row| positions[row]).min();
         entries.sort_by_key(best_position);
+        if by == Granularity::File {
+            entries = keep_classes_together(entries);
+        }
         let mut rows: Vec<usize> = entries.iter().flat_map(|entry| entry.rows.clone()).collect();
         rows.sort_by_key(|&row| positions[row]);
         let risk = rows.iter().map(|&row| risks[row]).sum();
@@ -86,6 +90,15 @@ pub(super) fn ranked_units(
         }
     }
     Ok(units)
+}
+
+/// A runner sets up a class's fixtures each time that it enters the class.
+fn keep_classes_together(entries: Vec<&Entry>) -> Vec<&Entry> {
+    let mut classes = IndexMap::<&str, Vec<&Entry>>::new();
+    for entry in entries {
+        classes.entry(Granularity::Class.unit_of(&entry.name, None)).or_default().push(entry);
+    }
+    classes.into_values().flatten().collect()
 }
 
 /// A test that has always been skipped is expected to take no time.

@@ -138,3 +138,28 @@ fn builds_that_ran_a_subset_are_not_calibrated_on() {
     let shrunk = plan(&mut prioritiser, Suite::new(["t00", "t01", "t02"]), &confident());
     assert!(matches!(shrunk.subset, Some(Subset::Calibrated(_))));
 }
+
+#[test]
+fn a_budget_gives_every_test_a_turn_in_the_end() {
+    let history = project(100, 4);
+    let mut prioritiser = Prioritiser::after(&history, 50, Method::default(), &Silent).unwrap();
+    let all = prioritiser.memory().suite();
+    let selection = Selection { budget: "8".parse().ok(), is_live: true, ..Selection::default() };
+    let mut has_run = [false; 30];
+    for build in &history.builds()[50..] {
+        let plan = plan(&mut prioritiser, all.clone(), &selection);
+        let rows: Vec<usize> = plan.run.iter().map(|unit| unit.rows[0]).collect();
+        assert_eq!(rows.len(), 8);
+        rows.iter().for_each(|&row| has_run[row] = true);
+        prioritiser.observe(&build.select(&rows)).unwrap();
+    }
+    assert_eq!(has_run, [true; 30]);
+}
+
+#[test]
+fn a_file_keeps_its_classes_together() {
+    let tests = [("t.py::A::x", 1.0, "."), ("t.py::B::x", 2.0, "."), ("t.py::A::y", 3.0, ".")];
+    let by_file = Selection { by: Granularity::File, ..Selection::default() };
+    let plan = order(&history(&tests), "shortest_first").plan(&by_file).unwrap();
+    assert_eq!(plan.run[0].listed.join(" "), "t.py::A::x t.py::A::y t.py::B::x");
+}
