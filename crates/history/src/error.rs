@@ -6,6 +6,11 @@ pub enum Error {
     #[error("`{test}` took {value} in build `{build}`; a duration must be from 0 to 1e15")]
     Duration { build: String, test: String, value: f64 },
 
+    #[error(
+        "builds `{first}` and `{second}` may be day first or month first; write dates as 2024-01-31"
+    )]
+    AmbiguousDates { first: String, second: String },
+
     #[error("a {what} is blank; give it one")]
     Blank { what: &'static str },
 

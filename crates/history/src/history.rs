@@ -6,6 +6,7 @@ use faultrank_core::Progress;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
+use crate::sequence::check_unambiguous;
 use crate::{Build, Error, Memory, sort_builds};
 
 /// Builds, oldest first, wherever they are kept. They are fetched one at a time, so a store need
@@ -85,7 +86,8 @@ impl History {
     /// A history in the order of [`sort_builds`]. Builds with the same id are shards of one.
     ///
     /// # Errors
-    /// As [`Build::append`].
+    /// As [`Build::append`], or if the ids are dates whose order depends on which of day and month
+    /// comes first.
     pub fn new(builds: impl IntoIterator<Item = Build>) -> Result<Self, Error> {
         let mut by_id = IndexMap::<String, Build>::new();
         for build in builds {
@@ -96,7 +98,9 @@ impl History {
         }
         let mut builds: Vec<Build> = by_id.into_values().collect();
         sort_builds(&mut builds, Build::id);
-        Ok(Self { ids: builds.iter().map(|build| build.id().to_owned()).collect(), builds })
+        let ids: Vec<String> = builds.iter().map(|build| build.id().to_owned()).collect();
+        check_unambiguous(&ids)?;
+        Ok(Self { ids, builds })
     }
 
     /// The history as one leg of a matrix sees it: from its first build on, without the runs of

@@ -2,10 +2,12 @@
 
 use std::cmp::Ordering;
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, Offset, Utc};
+
+use crate::Error;
 
 /// Puts builds that are in order of first appearance into the order in which they happened: by
-/// number if every id is a number, by time if every id is an ISO date, and otherwise as they are.
+/// number if every id is a number, by time if every id is a date, and otherwise as they are.
 /// Returns whether the ids told.
 ///
 /// The digits after a point are decimals, unless they are seen to count builds: an id such as
@@ -20,22 +22,64 @@ pub fn sort_builds<T>(builds: &mut [T], id: impl Fn(&T) -> &str) -> bool {
         builds.sort_by(|a, b| compare_numbers(id(a), id(b), has_counters));
         return true;
     }
-    let are_times = builds.iter().all(|build| instant(id(build)).is_some());
-    if are_times {
-        builds.sort_by_cached_key(|build| instant(id(build)));
-    }
-    are_times
+    let readings = time_readings(&Vec::from_iter(builds.iter().map(&id)));
+    let Some(&reading) = readings.first() else { return false };
+    builds.sort_by_cached_key(|build| instant(id(build), reading));
+    true
 }
 
-/// An ISO 8601 date or time, in UTC if it has an offset.
-fn instant(id: &str) -> Option<NaiveDateTime> {
-    let id = id.replacen(' ', "T", 1);
-    if let Ok(time) = DateTime::parse_from_str(&id, "%Y-%m-%dT%H:%M:%S%.f%#z") {
-        return Some(time.naive_utc());
+/// Checks that ids which `sort_builds` has put in order are not dates that can be read in another.
+pub(crate) fn check_unambiguous(ids: &[String]) -> Result<(), Error> {
+    let ids = Vec::from_iter(ids.iter().map(String::as_str));
+    for reading in time_readings(&ids) {
+        let is_backwards = |two: &&[&str]| instant(two[0], reading) > instant(two[1], reading);
+        if let Some(two) = ids.windows(2).find(is_backwards) {
+            return Err(Error::AmbiguousDates { first: two[0].into(), second: two[1].into() });
+        }
     }
-    let to_the_minute = || NaiveDateTime::parse_from_str(id.trim_end_matches('Z'), "%FT%R").ok();
-    let midnight = || id.parse::<NaiveDate>().ok().map(NaiveDateTime::from);
-    id.parse().ok().or_else(to_the_minute).or_else(midnight)
+    Ok(())
+}
+
+/// ISO 8601's way to write a date, and those that a spreadsheet may change it to.
+const DATE_FORMATS: [&str; 10] = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d/%m/%y",
+    "%m/%d/%y",
+    "%d.%m.%Y",
+    "%d %B %Y",
+    "%d-%B-%Y",
+    "%B %d, %Y",
+];
+const TIME_FORMATS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
+
+/// The formats in which every id is a date.
+fn time_readings(ids: &[&str]) -> Vec<&'static str> {
+    let reads_all = |format: &&str| ids.iter().all(|id| instant(id, format).is_some());
+    DATE_FORMATS.into_iter().filter(reads_all).collect()
+}
+
+/// A date and any time of day after it, in UTC if that has an offset.
+fn instant(id: &str, date_format: &str) -> Option<NaiveDateTime> {
+    let (date, rest) = NaiveDate::parse_and_remainder(id, date_format).ok()?;
+    // Otherwise a version such as 1.2.3 would be a date.
+    if !(1990..2100).contains(&date.year()) {
+        return None;
+    }
+    if rest.is_empty() {
+        return Some(date.into());
+    }
+    let clock = rest.strip_prefix(['T', ' '])?;
+    TIME_FORMATS.into_iter().find_map(|format| {
+        let (time, zone) = NaiveTime::parse_and_remainder(clock, format).ok()?;
+        let offset = match zone.trim() {
+            "" | "Z" | "UTC" => Utc.fix(),
+            offset => offset.parse().ok()?,
+        };
+        date.and_time(time).checked_sub_offset(offset)
+    })
 }
 
 fn split_at_point(id: &str) -> (&str, &str) {

@@ -48,6 +48,8 @@ impl Git<'_> {
     /// The range as `git diff` needs it. Given `HEAD^!` for a commit without a parent, it would
     /// compare that commit with the working tree, and find nothing.
     fn revisions(self) -> Result<Vec<String>, Error> {
+        // Outside a repository, or in one that git distrusts, `git diff` does not say what is wrong.
+        let is_shallow = self.run(&["rev-parse", "--is-shallow-repository"])?.trim() == "true";
         let Some(commit) = self.range.strip_suffix("^!") else {
             return Ok(vec![self.range.into()]);
         };
@@ -55,7 +57,7 @@ impl Git<'_> {
         if !parents.trim().is_empty() {
             return Ok(vec![self.range.into()]);
         }
-        if self.run(&["rev-parse", "--is-shallow-repository"])?.trim() == "true" {
+        if is_shallow {
             return Err(self.refuse("this shallow clone lacks the commit's parent"));
         }
         let empty_tree = self.run(&["hash-object", "-t", "tree", "--stdin"])?;

@@ -61,9 +61,7 @@ fn the_action_orders_records_and_summarises() {
     let (passed, summary) = run_steps(&ci, "1", "two");
     assert!(!passed && summary.contains("1 passed (0 flaky), 1 failed"), "{summary}");
     let (passed, summary) = run_steps(&ci, "2", "");
-    assert!(
-        passed && summary.contains("two</code> | ") && summary.contains("failed in its last run")
-    );
+    assert!(passed && summary.contains("two` | ") && summary.contains("failed in its last run"));
 
     // The last build's report is still there.
     assert!(!run_steps(&ci, "3", "crash").0);

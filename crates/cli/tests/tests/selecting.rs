@@ -151,7 +151,7 @@ fn a_budget_names_the_likely_failure_that_it_passes_over() {
     record(&project, "1", report(["a", "b"]).replace("</testsuite>", slow));
     let (_, note) = project.run("order --history h.db --budget 5s --summary s.md");
     assert!(note.contains("no room for these likely failures: `slow`"), "{note}");
-    assert!(project.read("s.md").contains("- <code>slow</code>"));
+    assert!(project.read("s.md").contains("- `slow`"));
 }
 
 #[test]

@@ -158,6 +158,14 @@ fn dates_go_by_time_and_counters_by_their_order() {
     );
     let (noon, earlier) = ("2024-01-31T12:00:00Z", "2024-01-31T13:00:00.5+02:00");
     assert_eq!(sorted(&format!("{noon},{earlier}")), format!("{earlier},{noon}"));
+    assert_eq!(
+        sorted("1/13/2024 1:00 PM,1/13/2024 9:00 AM"),
+        "1/13/2024 9:00 AM,1/13/2024 1:00 PM"
+    );
+    assert_eq!(sorted("2 Feb 2024,13 January 2024"), "13 January 2024,2 Feb 2024");
+    assert_eq!(sorted("1.2.3,2.1.3"), "1.2.3,2.1.3");
+    let unclear = History::new(["01/02/2024", "02/01/2024"].map(|id| Build::new(id, []).unwrap()));
+    assert!(matches!(unclear, Err(Error::AmbiguousDates { .. })));
     assert_eq!(sorted("31.8,31.9,31.11"), "31.8,31.9,31.11");
 }
 

@@ -64,6 +64,9 @@ fn seconds(duration: Option<f64>) -> String {
 
 /// Text that stays text in a table's cell: no markup, link, mention or line break.
 fn literal(text: &str) -> String {
+    if !text.contains(|c: char| c.is_control() || "`|<\\".contains(c)) {
+        return format!("`{text}`");
+    }
     let mut escaped = String::from("<code>");
     for c in text.chars() {
         match c {

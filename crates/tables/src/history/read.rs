@@ -29,7 +29,7 @@ pub struct Imported {
 
 /// The history in a table with a row for each run: `build,test,verdict,duration`.
 ///
-/// Builds are in order of first appearance, unless their ids are all numbers or all ISO dates. The
+/// Builds are in order of first appearance, unless their ids are all numbers or all dates. The
 /// columns `branch`, `changed_files` and `changed_words` describe a build, on any of its rows, and
 /// `variant`, `test_file` and `diff_similarity` describe a run.
 ///
