@@ -25,6 +25,8 @@
 //! | Count what checks cost | [`apfdc`], [`time_to_first_failure`] |
 //! | Judge graded relevance | [`ndcg`] |
 //! | Summarise | [`mean`], [`mean_defined`], [`mean_interval`], [`corrected_mean_interval`], [`bootstrap`], [`quantiles`], [`five_numbers`] |
+//! | Estimate from a random sample | [`proportion_interval`], [`count_interval`], [`binomial_tail`], [`hypergeometric_tail`] |
+//! | Estimate from a planned sample | [`strata`], [`stratified_total`], [`effective_sample`], [`acceptable_prefix`] |
 //! | Compare paired results | [`paired_t_test`], [`corrected_t_test`], [`wilcoxon`], [`cohen_d_paired`] |
 //! | Compare independent results | [`mann_whitney`], [`a12`], [`cohen_d_pooled`], [`hedges_g`] |
 //! | Compare many methods | [`friedman`], [`holm`] |
@@ -44,8 +46,10 @@ mod proportion;
 mod rank_tests;
 mod ranking;
 mod rounded;
+mod stratified;
 mod summary;
 mod t_test;
+mod weighted;
 
 pub use apfd::{apfd, apfdc, ideal_apfd, napfd, normalized_apfd, time_to_first_failure};
 pub use bootstrap::{Bootstrap, bootstrap};
@@ -57,7 +61,9 @@ pub use p_value::{PValues, holm};
 pub use proportion::{binomial_tail, count_interval, hypergeometric_tail, proportion_interval};
 pub use rank_tests::{Friedman, RankTest, friedman, mann_whitney, wilcoxon};
 pub use ranking::OrderOrScore;
+pub use stratified::{Stratum, strata, stratified_total};
 pub use summary::{
     DefinedMean, FiveNumbers, Interval, five_numbers, mean, mean_defined, quantiles,
 };
 pub use t_test::{TTest, corrected_mean_interval, corrected_t_test, mean_interval, paired_t_test};
+pub use weighted::{EffectiveSample, Observation, acceptable_prefix, effective_sample};

@@ -63,6 +63,11 @@ fn upper_tail(x: f64, both_tails: f64) -> f64 {
     if x > 0.0 { both_tails / 2.0 } else { 1.0 - both_tails / 2.0 }
 }
 
+/// The z that a standard normal |Z| stays below with the given confidence.
+pub(crate) fn normal_critical(confidence: f64) -> f64 {
+    std::f64::consts::SQRT_2 * statrs::function::erf::erf_inv(confidence)
+}
+
 /// The t that |T| stays below with the given confidence.
 pub(crate) fn t_critical(confidence: f64, df: f64) -> f64 {
     // Bisection on a logarithmic scale always ends, and is as accurate as the tail at any df.
