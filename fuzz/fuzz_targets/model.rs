@@ -2,11 +2,11 @@
 
 #![no_main]
 
-use faultrank::Features;
-use faultrank::inputs::{Inputs, Prioritiser};
+use faultrank::inputs::{Inputs, Labels, Prioritiser};
 use faultrank::ndarray::{Array2, array};
 use faultrank::rankers::{Model, Rule, Tree, import};
 use faultrank::uncertainty::Probabilities;
+use faultrank::{Features, Silent};
 use faultrank_fuzz::{accepted, check_model, check_prioritiser, one_thread};
 
 libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
@@ -17,7 +17,10 @@ libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
             check_model(&model, &rows_at_the_splits(&model));
         }
     } else if let Some(prioritiser) = accepted(Prioritiser::from_json(&text)) {
-        check_prioritiser(&prioritiser, &inputs());
+        // Saving drops the groups that a file of version 1 holds, which may change its scores.
+        accepted(prioritiser.rank(&inputs(), &Labels::none(3), &Silent));
+        let saved = Prioritiser::from_json(&prioritiser.to_json().unwrap()).unwrap();
+        check_prioritiser(&saved, &inputs());
     }
 });
 

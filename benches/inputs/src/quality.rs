@@ -3,49 +3,40 @@
 use anyhow::{Context, Result};
 use faultrank_bench::{Table, data, verdict};
 use faultrank_core::Silent;
-use faultrank_inputs::{Inputs, Labels, Method, Prioritiser};
-use faultrank_io::ClassifierFiles;
+use faultrank_inputs::baselines::Baseline;
+use faultrank_inputs::{Method, Prioritiser};
 use faultrank_stats::{apfd, mean};
 use rayon::prelude::*;
 
-struct Subject {
-    inputs: Inputs<'static>,
-    labels: Labels,
-    /// Each row's group's number, or its own.
-    keys: Vec<usize>,
+use crate::subject::Subject;
+
+/// A method's means over the ten splits.
+struct Measured {
+    apfd: f64,
+    calibration_error: f64,
+    /// The largest relative error of the sum of the probabilities; infinite if any are withheld.
+    forecast_error: f64,
 }
 
-impl Subject {
-    fn read(name: &str) -> Result<Self> {
-        let files = ClassifierFiles::in_folder(data("classifiers")?.join(name))?.read()?;
-        Ok(Self {
-            keys: files.groups.of_rows().to_vec(),
-            inputs: files.inputs,
-            labels: files.labels,
-        })
-    }
-
-    /// The mean APFD and calibration error over the ten splits.
-    fn measure(&self, method: &Method, labelled_tenths: usize) -> Result<[f64; 2]> {
-        let mistakes = self.labels.mistakes(&self.inputs)?;
-        let split = |shift: usize| -> Result<(Vec<bool>, Vec<f64>)> {
-            let tenth = |row: usize| (self.keys[row] + shift) % 10;
-            let known = self.labels.only(|row| tenth(row) < labelled_tenths);
-            let prioritiser = Prioritiser::fit(&self.inputs, &known, method, 0, &Silent)?;
-            let order = prioritiser.rank_unlabelled(
-                &self.inputs,
-                &self.labels.only(|row| tenth(row) < 7),
-                &Silent,
-            )?;
-            Ok(order.iter().map(|input| (mistakes[input.row] == Some(true), input.score)).unzip())
-        };
-        let splits: Vec<_> = (0..10).into_par_iter().map(split).collect::<Result<_>>()?;
-        let apfds: Vec<f64> =
-            splits.iter().map(|(faults, scores)| apfd(faults, scores)).collect::<Result<_, _>>()?;
-        let errors: Vec<f64> =
-            splits.iter().map(|(faults, scores)| calibration_error(faults, scores)).collect();
-        Ok([mean(&apfds)?, mean(&errors)?])
-    }
+fn measure(subject: &Subject, method: &Method, labelled_tenths: usize) -> Result<Measured> {
+    let split = |shift: usize| -> Result<[f64; 3]> {
+        let tenth = |row: usize| (subject.keys[row] + shift) % 10;
+        let known = subject.labels.only(|row| tenth(row) < labelled_tenths);
+        let prioritiser = Prioritiser::fit(&subject.inputs, &known, method, 0, &Silent)?;
+        let ranked = prioritiser.rank(&subject.inputs, &subject.labels.only(|row| tenth(row) < 7), &Silent)?;
+        let (faults, scores): (Vec<bool>, Vec<f64>) =
+            ranked.order.iter().map(|input| (subject.is_mistake[input.row], input.score)).unzip();
+        let truth = subject.mistakes_among(ranked.order.iter().map(|input| input.row)) as f64;
+        let forecast = ranked.expected_mistakes().unwrap_or(f64::INFINITY);
+        Ok([apfd(&faults, &scores)?, calibration_error(&faults, &scores), (forecast / truth - 1.0).abs()])
+    };
+    let splits: Vec<_> = (0..10).into_par_iter().map(split).collect::<Result<_>>()?;
+    let average = |at: usize| splits.iter().map(|split| split[at]).sum::<f64>() / splits.len() as f64;
+    Ok(Measured {
+        apfd: average(0),
+        calibration_error: average(1),
+        forecast_error: splits.iter().map(|split| split[2]).fold(0.0, f64::max),
+    })
 }
 
 /// The mean gap between promised and real mistakes over the tenths of an order.
@@ -66,6 +57,7 @@ pub(crate) fn run() -> Result<()> {
         "Default",
         "Ideal",
         "Calibration error, `vrank` / default",
+"Worst forecast",
     ]);
     let (mut defaults, mut vrank_is_close, mut default_is_safe) = (Vec::new(), true, true);
     for line in std::fs::read_to_string(data("classifiers/baselines.csv")?)?.lines().skip(1) {
@@ -73,8 +65,8 @@ pub(crate) fn run() -> Result<()> {
         let figures: Vec<f64> = figures.split(',').map(str::parse).collect::<Result<_, _>>()?;
         let [percent, _, metric, lightgbm, _, ideal] = figures[..].try_into()?;
         let subject = Subject::read(name)?;
-        let [vrank, vrank_error] = subject.measure(&Method::VRANK, percent as usize / 10)?;
-        let [default, default_error] = subject.measure(&Method::Staged, percent as usize / 10)?;
+        let Measured { apfd: vrank, calibration_error: vrank_error, .. } = measure(&subject, &Method::VRANK, percent as usize / 10)?;
+        let Measured { apfd: default, calibration_error: default_error, forecast_error } = measure(&subject, &Method::Staged, percent as usize / 10)?;
         vrank_is_close &= (vrank - lightgbm).abs() <= if percent < 50.0 { 0.02 } else { 0.01 };
         default_is_safe &= default >= metric - 0.005 && default >= lightgbm - 0.002;
         defaults.push(default);
@@ -83,7 +75,7 @@ pub(crate) fn run() -> Result<()> {
             [name.into(), format!("{percent}%")]
                 .into_iter()
                 .chain(apfds)
-                .chain([format!("{vrank_error:.3} / {default_error:.3}")]),
+                .chain([format!("{vrank_error:.3} / {default_error:.3}"), format!("{:.0}%", 100.0 * forecast_error)]),
         );
     }
     table.print("Mean APFD");
@@ -98,7 +90,24 @@ pub(crate) fn run() -> Result<()> {
     );
     println!(
         "{}",
-        verdict(&format!("default's mean {overall:.4}, at least 0.818"), overall >= 0.818)
+        verdict(&format!("default's mean {overall:.4}, at least 0.820"), overall >= 0.820)
     );
+    Ok(())
+}
+
+/// The published baselines on the subjects that have embeddings.
+pub(crate) fn run_baselines() -> Result<()> {
+    let subjects = ["fashion", "fashion-shifted", "grid"].map(Subject::read);
+    let subjects: Vec<Subject> = subjects.into_iter().collect::<Result<_>>()?;
+    let mut table = Table::new(&["Method", "10% labelled", "70% labelled"]);
+    for method in [Method::Staged].into_iter().chain(Baseline::ALL.map(Method::Baseline)) {
+        let mut row = vec![format!("`{method}`")];
+        for tenths in [1, 7] {
+            let apfds = subjects.iter().map(|subject| Ok(measure(subject, &method, tenths)?.apfd));
+            row.push(format!("{:.3}", mean(&apfds.collect::<Result<Vec<_>>>()?)?));
+        }
+        table.row(row);
+    }
+    table.print("Mean APFD on the three subjects with embeddings");
     Ok(())
 }

@@ -10,6 +10,7 @@ pub struct Examples<'a> {
     weights: Option<&'a [f64]>,
     groups: Option<&'a Groups>,
     initial_scores: Option<&'a [f64]>,
+    classes: Option<&'a [usize]>,
     validation: Option<Box<Examples<'a>>>,
 }
 
@@ -31,6 +32,7 @@ impl<'a> Examples<'a> {
             weights: None,
             groups: None,
             initial_scores: None,
+            classes: None,
             validation: None,
         })
     }
@@ -65,6 +67,15 @@ impl<'a> Examples<'a> {
         Error::check_length("initial scores", self.targets.len(), scores.len())?;
         Error::check_values("initial score", scores, "a finite number", f64::is_finite)?;
         Ok(Self { initial_scores: Some(scores), ..self })
+    }
+
+    /// Says what each row's true class is, where the targets are a classifier's mistakes.
+    ///
+    /// # Errors
+    /// If the length differs.
+    pub fn with_classes(self, classes: &'a [usize]) -> Result<Self, Error> {
+        Error::check_length("classes", self.targets.len(), classes.len())?;
+        Ok(Self { classes: Some(classes), ..self })
     }
 
     /// Adds held-out rows, for learners that stop early.
@@ -105,6 +116,11 @@ impl<'a> Examples<'a> {
     /// The scores to start from, if any were given.
     pub fn initial_scores(&self) -> Option<&'a [f64]> {
         self.initial_scores
+    }
+
+    /// Each row's true class, if those were given.
+    pub fn classes(&self) -> Option<&'a [usize]> {
+        self.classes
     }
 
     /// The held-out rows, if any were given.

@@ -137,6 +137,8 @@ mod manual {
     mod formats {}
     #[doc = include_str!("../../../docs/inputs.md")]
     mod inputs {}
+    #[doc = include_str!("../../../docs/labelling.md")]
+    mod labelling {}
     #[doc = include_str!("../../../docs/labels.md")]
     mod labels {}
     #[doc = include_str!("../../../docs/metrics.md")]

@@ -19,17 +19,20 @@ pub enum Family {
     Uncertainty,
     /// Any other features that the caller has.
     Own,
+    /// How much the passes of an ensemble, or of Monte Carlo dropout, disagree.
+    Ensemble,
     /// What the default method works out from the labelled inputs.
     Learned,
 }
 
 impl Family {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::Temporal,
         Self::Embedding,
         Self::Prediction,
         Self::Uncertainty,
         Self::Own,
+        Self::Ensemble,
         Self::Learned,
     ];
 
@@ -41,14 +44,18 @@ impl Family {
             Self::Prediction => "prediction",
             Self::Uncertainty => "uncertainty",
             Self::Own => "own",
+            Self::Ensemble => "ensemble",
             Self::Learned => "learned",
         }
     }
 
     /// The family of one of a prioritiser's columns.
     pub fn of_column(column: &str) -> Option<Self> {
-        let (prefix, _) = column.split_once('.')?;
-        Self::ALL.into_iter().find(|family| family.name() == prefix)
+        Self::named(column.split_once('.')?.0)
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|family| family.name() == name)
     }
 
     pub(crate) fn column(self, name: impl fmt::Display) -> String {

@@ -1,9 +1,13 @@
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
 
 use faultrank_core::{Columns, Features, Groups};
-use faultrank_uncertainty::Probabilities;
+use faultrank_uncertainty::{Probabilities, mean_probabilities};
+use ndarray::{Array2, aview1};
 
-use crate::{Error, Family};
+use crate::disagreement::Disagreement;
+use crate::error::Error;
+use crate::family::Family;
 
 /// What is known about a classifier's inputs, a row each: its outputs, and any features.
 #[derive(Clone, Debug)]
@@ -13,13 +17,50 @@ pub struct Inputs<'a> {
     features: BTreeMap<Family, Features<'a>>,
     /// Empty if there are no groups.
     groups: Vec<String>,
+    /// Empty if inputs go by their row.
+    ids: Vec<String>,
 }
 
 impl<'a> Inputs<'a> {
     /// Inputs known only by the classifier's outputs.
     pub fn new(probabilities: Probabilities<'a>) -> Self {
         let classes = Columns::unnamed(probabilities.classes());
-        Self { probabilities, classes, features: BTreeMap::new(), groups: Vec::new() }
+        Self {
+            probabilities,
+            classes,
+            features: BTreeMap::new(),
+            groups: Vec::new(),
+            ids: Vec::new(),
+        }
+    }
+
+    /// Inputs seen by each member of an ensemble, or in several passes of Monte Carlo dropout.
+    /// The outputs are the passes' mean, and their [`Disagreement`] becomes a feature family.
+    ///
+    /// # Errors
+    /// If there are no passes, or their shapes differ.
+    pub fn from_passes(passes: &[Probabilities<'_>]) -> Result<Self, Error> {
+        let inputs = Self::new(Probabilities::new(mean_probabilities(passes)?)?);
+        let mut scores = Array2::zeros((inputs.rows(), Disagreement::ALL.len()));
+        for (mut column, measure) in scores.columns_mut().into_iter().zip(Disagreement::ALL) {
+            column.assign(&aview1(&measure.of(passes)?));
+        }
+        let scores = Features::named(scores, Disagreement::ALL.map(Disagreement::name))?;
+        inputs.with_family(Family::Ensemble, "rows of passes", scores)
+    }
+
+    /// Names the inputs, so that a [`Plan`](crate::Plan) still finds them after the rows are sorted.
+    ///
+    /// # Errors
+    /// If there is not one distinct id per row.
+    pub fn with_ids(self, ids: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, Error> {
+        let ids: Vec<String> = ids.into_iter().map(Into::into).collect();
+        faultrank_core::Error::check_length("ids", self.rows(), ids.len())?;
+        let mut seen = HashSet::with_capacity(ids.len());
+        if let Some(id) = ids.iter().find(|&id| !seen.insert(id)) {
+            return Err(Error::RepeatedId { id: id.clone() });
+        }
+        Ok(Self { ids, ..self })
     }
 
     /// Names the classes, so that labels can be names and a saved prioritiser matches them by name.
@@ -101,7 +142,21 @@ impl<'a> Inputs<'a> {
     /// # Panics
     /// If the classes are named and there is no such class.
     pub fn class_name(&self, class: usize) -> String {
-        crate::schema::name_or_number(&self.classes, class)
+        name_or_number(&self.classes, class)
+    }
+
+    /// A class as a sentence names it: `coat`, or `class 4` if its name is only a number.
+    ///
+    /// # Panics
+    /// If the classes are named and there is no such class.
+    pub fn class_in_words(&self, class: usize) -> String {
+        let name = self.class_name(class);
+        if name.parse::<f64>().is_ok() { format!("class {name}") } else { name }
+    }
+
+    /// An input's id, or its row if there are no ids.
+    pub fn id(&self, row: usize) -> Cow<'_, str> {
+        self.ids.get(row).map_or_else(|| row.to_string().into(), Into::into)
     }
 
     /// The families that these inputs have features of, in the paper's order.
@@ -116,6 +171,31 @@ impl<'a> Inputs<'a> {
         families
     }
 
+    /// A copy of the given rows, in the given order. Repeating a row drops the ids.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn select_rows(&self, rows: &[usize]) -> Inputs<'static> {
+        let of_rows =
+            |all: &[String]| rows.iter().filter_map(|&row| all.get(row).cloned()).collect();
+        let are_distinct = rows.iter().collect::<HashSet<_>>().len() == rows.len();
+        Inputs {
+            probabilities: self.probabilities.select_rows(rows),
+            classes: self.classes.clone(),
+            features: self
+                .features
+                .iter()
+                .map(|(&family, own)| (family, own.select_rows(rows)))
+                .collect(),
+            groups: of_rows(&self.groups),
+            ids: if are_distinct { of_rows(&self.ids) } else { Vec::new() },
+        }
+    }
+
+    pub(crate) fn ids(&self) -> &[String] {
+        &self.ids
+    }
+
     pub(crate) fn features(&self, family: Family) -> Option<&Features<'a>> {
         self.features.get(&family)
     }
@@ -128,4 +208,8 @@ impl<'a> Inputs<'a> {
     pub(crate) fn groups_of(&self, rows: &[usize]) -> Groups {
         Groups::from_ids(rows.iter().map(|&row| self.group(row).ok_or(row)))
     }
+}
+
+pub(crate) fn name_or_number(columns: &Columns, column: usize) -> String {
+    if columns.is_named() { columns.name(column).into() } else { column.to_string() }
 }

@@ -2,7 +2,8 @@ use std::collections::HashMap;
 
 use faultrank_core::Columns;
 
-use crate::{Error, Inputs};
+use crate::error::Error;
+use crate::inputs::Inputs;
 
 /// Each input's true class, where it is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,6 +72,27 @@ impl Labels {
         &self.0
     }
 
+    /// The rows that have no label, ascending.
+    pub fn unlabelled(&self) -> Vec<usize> {
+        (0..self.0.len()).filter(|&row| self.0[row].is_none()).collect()
+    }
+
+    /// Checks that there is something to rank, before the work of a fit.
+    ///
+    /// # Errors
+    /// [`Error::AllLabelled`] otherwise.
+    pub fn check_some_unlabelled(&self) -> Result<(), Error> {
+        if self.0.contains(&None) { Ok(()) } else { Err(Error::AllLabelled) }
+    }
+
+    /// The labels of the given rows, in the given order.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn select_rows(&self, rows: &[usize]) -> Self {
+        Self(rows.iter().map(|&row| self.0[row]).collect())
+    }
+
     /// These labels, kept only for the rows that `keep` accepts.
     pub fn only(&self, keep: impl Fn(usize) -> bool) -> Self {
         Self(self.0.iter().enumerate().map(|(row, class)| class.filter(|_| keep(row))).collect())
@@ -110,6 +132,7 @@ fn class_named(label: &str, classes: &Columns) -> Option<usize> {
 }
 
 /// The labelled rows, with an entry for each in every field.
+#[derive(Default)]
 pub(crate) struct Known {
     pub(crate) rows: Vec<usize>,
     pub(crate) classes: Vec<usize>,

@@ -4,6 +4,9 @@
 //! [`Prioritiser`] can be saved and applied to later inputs. An [`Evaluation`] compares methods on
 //! fully labelled inputs.
 //!
+//! To label in rounds, let a [`Plan`] choose each batch. The same labels then find mistakes, give an
+//! [`estimate`] of the accuracy, tell which inputs to [`accept`] unseen, and name the [`slices`] that fail.
+//!
 //! ```
 //! use faultrank_core::Silent;
 //! use faultrank_inputs::{Inputs, Labels, Method, rank};
@@ -22,19 +25,31 @@
 //! ```
 
 pub mod audit;
+pub mod baselines;
+mod difference;
+mod disagreement;
 mod error;
 mod evaluation;
 mod family;
 mod inputs;
+mod labelling;
 mod labels;
 mod method;
-#[allow(dead_code)]
 mod neighbours;
+mod note;
 mod prioritiser;
+mod profile;
+mod reasons;
+mod rival;
+mod sampling;
 mod schema;
+mod slices;
+mod space;
 mod staged;
 mod training;
 
+pub use difference::Difference;
+pub use disagreement::Disagreement;
 pub use error::Error;
 pub use evaluation::{
     Ablation, Comparison, Evaluation, MethodResult, MethodSummary, StepTimes, SubjectResult,
@@ -42,6 +57,17 @@ pub use evaluation::{
 };
 pub use family::Family;
 pub use inputs::Inputs;
+pub use labelling::accept::{Accepted, accept};
+pub use labelling::batch::{Batch, ChosenInput};
+pub use labelling::candidates::Candidates;
+pub use labelling::estimate::{ClassEstimate, Estimate, estimate};
+pub use labelling::plan::{Goal, Plan, Request, Why};
 pub use labels::Labels;
 pub use method::{Method, Variant};
-pub use prioritiser::{Note, Prioritiser, Ranked, RankedInput, rank};
+pub use note::Note;
+pub use prioritiser::fitted::Prioritiser;
+pub use prioritiser::ranked::{Ranked, RankedInput, rank};
+pub use reasons::{Explained, LabelledNeighbour, Reason};
+pub use slices::columns::Attribute;
+pub use slices::results::{Slice, SliceKind, Slices};
+pub use slices::search::slices;

@@ -6,28 +6,35 @@ use faultrank_core::Learner;
 use faultrank_rankers::{Boosting, Forest, Logistic};
 use faultrank_uncertainty::Metric;
 
-use crate::Error;
+use crate::baselines::Baseline;
+use crate::disagreement::Disagreement;
+use crate::error::Error;
 
 /// A way to rank inputs.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub enum Method {
-    /// The default: a cross-validated staged ranker whose score is a calibrated probability of
-    /// misclassification. With too few labels it uses the margin, and says so in a
-    /// [`Note`](crate::Note).
+    /// The default: a cross-validated staged ranker. From a random sample of labels its score is a
+    /// calibrated probability of misclassification. From any other labels, or none, it only orders
+    /// the inputs, and says so in a [`Note`](crate::Note).
     #[default]
     Staged,
     /// The paper's method: one ranker on all the feature families, concatenated.
     VRank(Variant),
     /// An uncertainty metric, which needs no labels.
     Metric(Metric),
+    /// A published method that compares embeddings.
+    Baseline(Baseline),
+    /// How much the passes disagree, for [`Inputs::from_passes`](crate::Inputs::from_passes).
+    Disagreement(Disagreement),
     /// A seeded shuffle.
     Random,
     /// The paper's pipeline around your own learner. See [`Method::custom`].
     Custom {
         /// What tables call it.
         name: String,
-        /// It is given 1 for a mistake and 0 otherwise.
+        /// Its targets are 1 for a mistake and 0 otherwise, and its
+        /// [`classes`](faultrank_core::Examples::classes) are the true ones.
         learner: Arc<dyn Learner>,
     },
 }
@@ -78,8 +85,15 @@ impl Method {
 
     /// The names that [`str::parse`] accepts.
     pub fn names() -> Vec<String> {
-        let others = [Metric::Margin, Metric::LeastConfidence].map(Self::Metric);
-        Self::compared().iter().chain(&others).map(Self::to_string).collect()
+        Self::all().iter().map(Self::to_string).collect()
+    }
+
+    fn all() -> Vec<Self> {
+        let mut all = Self::compared();
+        all.extend([Metric::Margin, Metric::LeastConfidence].map(Self::Metric));
+        all.extend(Baseline::ALL.map(Self::Baseline));
+        all.extend(Disagreement::ALL.map(Self::Disagreement));
+        all
     }
 }
 
@@ -92,6 +106,8 @@ impl fmt::Display for Method {
             Self::VRank(Variant::Forest) => "vrank_r",
             Self::VRank(Variant::Logistic) => "vrank_l",
             Self::Metric(metric) => metric.name(),
+            Self::Baseline(baseline) => baseline.name(),
+            Self::Disagreement(measure) => measure.name(),
             Self::Random => "random",
             Self::Custom { name, .. } => name,
         })
@@ -109,9 +125,9 @@ impl FromStr for Method {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let wanted = name.to_lowercase().replace('-', "_").replace("staged", "default");
-        let method = Self::compared().into_iter().find(|method| method.to_string() == wanted);
+        let method = Self::all().into_iter().find(|method| method.to_string() == wanted);
         method
             .or_else(|| name.parse().ok().map(Self::Metric))
-            .ok_or_else(|| Error::UnknownMethod { name: name.into() })
+            .ok_or_else(|| Error::UnknownMethod { name: name.into(), known: Self::names() })
     }
 }

@@ -8,17 +8,19 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Family, Inputs};
+use crate::error::Error;
+use crate::family::Family;
+use crate::inputs::Inputs;
+pub(crate) use crate::inputs::name_or_number;
+
+/// The most coordinates that one categorical column gets. Further categories share them.
+const MOST_INDICATORS: usize = 64;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Schema {
     classes: Columns,
     /// The families that the caller supplies.
     supplied: BTreeMap<Family, Columns>,
-}
-
-pub(crate) fn name_or_number(columns: &Columns, column: usize) -> String {
-    if columns.is_named() { columns.name(column).into() } else { column.to_string() }
 }
 
 impl Schema {
@@ -28,6 +30,13 @@ impl Schema {
             classes: inputs.classes().clone(),
             supplied: families.iter().filter_map(columns).collect(),
         }
+    }
+
+    /// Whether a loaded schema lists only families that a caller can supply.
+    pub(crate) fn is_whole(&self) -> bool {
+        !self
+            .supplied()
+            .any(|own| matches!(own, Family::Prediction | Family::Uncertainty | Family::Learned))
     }
 
     pub(crate) fn supplied(&self) -> impl Iterator<Item = Family> + '_ {
@@ -43,7 +52,39 @@ impl Schema {
         }
     }
 
-    pub(crate) fn names(&self, families: &[Family]) -> Vec<String> {
+    /// The number of columns that [`Reader::coordinates`] gives a family.
+    pub(crate) fn dimensions(&self, family: Family) -> usize {
+        let indicators = self.indicators(family);
+        self.width(family) - indicators.len() + indicators.values().sum::<usize>()
+    }
+
+    /// How many indicators each categorical column of a family gets.
+    pub(crate) fn indicators(&self, family: Family) -> BTreeMap<usize, usize> {
+        let categorical = self.supplied.get(&family).into_iter().flat_map(Columns::categorical);
+        categorical
+            .map(|(column, categories)| {
+                (column, categories.names().len().clamp(1, MOST_INDICATORS))
+            })
+            .collect()
+    }
+
+    /// The families' columns with their categories, and then some `more` numeric ones.
+    pub(crate) fn columns(&self, families: &[Family], more: Vec<String>) -> Result<Columns, Error> {
+        let mut categories = Vec::new();
+        let mut first = 0;
+        for family in families {
+            for (column, own) in
+                self.supplied.get(family).into_iter().flat_map(Columns::categorical)
+            {
+                categories.push((first + column, own.clone()));
+            }
+            first += self.width(*family);
+        }
+        Ok(Columns::named(self.names(families).into_iter().chain(more))?
+            .with_categories(categories)?)
+    }
+
+    fn names(&self, families: &[Family]) -> Vec<String> {
         let name = |family: Family, column: usize| match family {
             Family::Prediction => family.column(name_or_number(&self.classes, column)),
             Family::Uncertainty => family.column(Metric::ALL[column]),
@@ -69,11 +110,19 @@ impl Schema {
             own_class[given] = own;
         }
         let mut places = BTreeMap::from([(Family::Prediction, classes)]);
+        let mut supplied = BTreeMap::new();
         for (&family, columns) in &self.supplied {
             let features = inputs.features(family).ok_or(Error::MissingFamily { family })?;
+            // Codes differ between tables, so categories have to be translated by name.
+            let features = if columns.has_categories() || features.columns().has_categories() {
+                features.align(columns).map_err(mismatch(family))?
+            } else {
+                features.view()
+            };
             places.insert(family, columns.locate_in(features.columns()).map_err(mismatch(family))?);
+            supplied.insert(family, features);
         }
-        Ok(Reader { schema: self, inputs, places, own_class })
+        Ok(Reader { schema: self, inputs, supplied, places, own_class })
     }
 }
 
@@ -81,6 +130,7 @@ impl Schema {
 pub(crate) struct Reader<'r, 'a> {
     pub(crate) schema: &'r Schema,
     pub(crate) inputs: &'r Inputs<'a>,
+    supplied: BTreeMap<Family, Features<'r>>,
     places: BTreeMap<Family, Vec<usize>>,
     own_class: Vec<usize>,
 }
@@ -89,6 +139,56 @@ impl Reader<'_, '_> {
     pub(crate) fn predicted(&self, rows: &[usize]) -> Vec<usize> {
         let predicted = self.inputs.probabilities().predicted();
         rows.iter().map(|&row| self.own_class[predicted[row]]).collect()
+    }
+
+    /// The inputs' number for a class of the schema.
+    pub(crate) fn given_class(&self, class: usize) -> usize {
+        self.places[&Family::Prediction][class]
+    }
+
+    /// One column of a supplied family, at these rows.
+    pub(crate) fn column(
+        &self,
+        family: Family,
+        column: usize,
+        rows: &[usize],
+    ) -> impl Iterator<Item = f64> {
+        let (values, place) = (self.supplied[&family].values(), self.places[&family][column]);
+        rows.iter().map(move |&row| values.get(row, place))
+    }
+
+    /// A family as points between which distance makes sense: a category becomes an indicator, and
+    /// a probability becomes its logarithm's gap to the highest.
+    pub(crate) fn coordinates(&self, family: Family, rows: &[usize]) -> Array2<f64> {
+        /// Wider gaps are all alike: the class is ruled out.
+        const WIDEST_GAP: f64 = 12.0;
+        if family == Family::Prediction {
+            let mut logs = self.log_probabilities(rows);
+            for (mut logs, predicted) in logs.rows_mut().into_iter().zip(self.predicted(rows)) {
+                let highest = logs[predicted];
+                logs.mapv_inplace(|log| (highest - log).min(WIDEST_GAP));
+            }
+            return logs;
+        }
+        let values = self.concatenate(&[family], rows);
+        let indicators = self.schema.indicators(family);
+        if indicators.is_empty() {
+            return values;
+        }
+        let mut points = Array2::zeros((rows.len(), self.schema.dimensions(family)));
+        let mut first = 0;
+        for (column, values) in values.columns().into_iter().enumerate() {
+            let Some(&count) = indicators.get(&column) else {
+                points.column_mut(first).assign(&values);
+                first += 1;
+                continue;
+            };
+            for (row, &code) in values.iter().enumerate().filter(|(_, code)| !code.is_nan()) {
+                points[(row, first + code as usize % count)] = 1.0;
+            }
+            first += count;
+        }
+        points
     }
 
     pub(crate) fn log_probabilities(&self, rows: &[usize]) -> Array2<f64> {
@@ -119,12 +219,15 @@ impl Reader<'_, '_> {
         families: &[Family],
         rows: &[usize],
     ) -> Result<Features<'static>, Error> {
-        Ok(Features::named(self.concatenate(families, rows), self.schema.names(families))?)
+        Ok(Features::new(
+            self.concatenate(families, rows),
+            self.schema.columns(families, Vec::new())?,
+        )?)
     }
 
     fn write(&self, family: Family, rows: &[usize], mut to: ArrayViewMut2<'_, f64>) {
         let probabilities = self.inputs.probabilities();
-        match (family, self.inputs.features(family).map(Features::values)) {
+        match (family, self.supplied.get(&family).map(Features::values)) {
             (Family::Uncertainty, _) => {
                 for (mut column, metric) in to.columns_mut().into_iter().zip(Metric::ALL) {
                     let scores = probabilities.scores(metric);

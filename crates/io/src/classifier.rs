@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use faultrank_tables::{
-    ClassifierData, ClassifierTables, ColumnOptions, Error, FeatureTable, Ids, JoinedRows,
+    ClassifierData, ClassifierTables, ColumnOptions, Data, Error, FeatureTable, Ids, JoinedRows,
     OutputKind, Place, names,
 };
 
-use crate::open::{open, read_table};
+use crate::open::{Opened, open, open_any, read_table, split_member};
 
 /// What the files in a subject's folder are called, and how their names may end.
 const STEMS: [&str; 8] = [
@@ -41,6 +41,9 @@ const ENDINGS: [&str; 12] = [
 pub struct ClassifierFiles {
     /// The classifier's outputs, which decide which inputs there are and in what order.
     pub outputs: PathBuf,
+    /// The outputs of an ensemble's other members, or of further passes of dropout. Any of the
+    /// files may also hold several passes, as an array by pass, input and class.
+    pub more_passes: Vec<PathBuf>,
     /// What the outputs are.
     pub kind: OutputKind,
     /// The classes' names in order, if the outputs do not give them.
@@ -67,6 +70,7 @@ impl ClassifierFiles {
     pub fn new(outputs: impl Into<PathBuf>, kind: OutputKind) -> Self {
         Self {
             outputs: outputs.into(),
+            more_passes: Vec::new(),
             kind,
             classes: None,
             labels: None,
@@ -129,8 +133,21 @@ impl ClassifierFiles {
     /// # Errors
     /// As [`read`](Self::read).
     pub fn join(&self) -> Result<JoinedRows<'static>, Error> {
-        let outputs = Some((open(&self.outputs, &output_aliases(self.kind))?, self.kind));
-        ClassifierTables { outputs, ..self.open_others()? }.join()
+        let mut more_passes = self.open_passes()?;
+        let outputs = Some((more_passes.remove(0), self.kind));
+        ClassifierTables { outputs, more_passes, ..self.open_others()? }.join()
+    }
+
+    /// The outputs of each pass; there is one at least.
+    fn open_passes(&self) -> Result<Vec<Data<'static>>, Error> {
+        let mut passes = Vec::new();
+        for path in [&self.outputs].into_iter().chain(&self.more_passes) {
+            match open_any(path, &output_aliases(self.kind))? {
+                Opened::Array(array) => passes.extend(array.into_passes(split_member(path).0)?),
+                Opened::Table(table) => passes.push(table),
+            }
+        }
+        Ok(passes)
     }
 
     /// Opens every file but the outputs.
@@ -149,6 +166,7 @@ impl ClassifierFiles {
             self.labels.iter().chain(&self.more_labels).map(|path| open(path, LABEL_ARRAYS));
         Ok(ClassifierTables {
             outputs: None,
+            more_passes: Vec::new(),
             classes: self.classes.clone(),
             labels: labels.collect::<Result<_, _>>()?,
             groups: self

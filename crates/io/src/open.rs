@@ -6,7 +6,7 @@ use std::path::Path;
 use faultrank_core::Columns;
 use faultrank_tables::{ColumnOptions, Data, Error, Grid, ModelRows, Place, Sheet, Table, names};
 
-use crate::array::{Member, npy, npz, safetensors};
+use crate::array::{Array, Member, npy, npz, safetensors};
 use crate::csv::{self, Blocks, CsvSource};
 use crate::format::{Foreign, Format, is_json};
 use crate::input::{Input, invalid, whole_text};
@@ -22,6 +22,18 @@ use crate::json;
 pub fn open(path: impl AsRef<Path>, aliases: &[&str]) -> Result<Data<'static>, Error> {
     let (path, named) = split_member(path.as_ref());
     open_input(path, Input::open(path)?, Member { named, aliases })
+}
+
+/// A file's content, before an array has to be a matrix.
+pub(crate) enum Opened {
+    Array(Array),
+    Table(Data<'static>),
+}
+
+/// As [`open`], for an array of any shape.
+pub(crate) fn open_any(path: &Path, aliases: &[&str]) -> Result<Opened, Error> {
+    let (path, named) = split_member(path);
+    open_content(path, Input::open(path)?, Member { named, aliases })
 }
 
 /// The file, and the name after its colon if there is no file with the whole of that path.
@@ -40,15 +52,24 @@ pub(crate) fn open_input(
     input: Input,
     member: Member<'_>,
 ) -> Result<Data<'static>, Error> {
+    match open_content(path, input, member)? {
+        Opened::Array(array) => array.into_data(path),
+        Opened::Table(table) => Ok(table),
+    }
+}
+
+fn open_content(path: &Path, input: Input, member: Member<'_>) -> Result<Opened, Error> {
     let unreadable = |cause| Error::read(path, cause);
     let table: Data<'static> = match Format::of(input.magic()) {
         Format::Foreign(foreign) => return Err(Place::file(path).invalid(foreign.advice())),
         Format::Npy => {
             let file = input.length.map(|length| (path, length));
-            return npy::read(&mut input.into_stream(), file).map_err(unreadable)?.into_data(path);
+            return npy::read(&mut input.into_stream(), file)
+                .map(Opened::Array)
+                .map_err(unreadable);
         }
         Format::Safetensors => {
-            return safetensors::read(input, member, path).map_err(unreadable)?.into_data(path);
+            return safetensors::read(input, member, path).map(Opened::Array).map_err(unreadable);
         }
         Format::Zip => return open_archive(path, input, member),
         Format::Text => open_text_table(path, input)?,
@@ -59,7 +80,7 @@ pub(crate) fn open_input(
         #[cfg(not(feature = "parquet"))]
         Format::Parquet | Format::Arrow => return Err(needs_feature(path, "parquet")),
     };
-    Ok(member.named.into_iter().fold(table, Data::only_column))
+    Ok(Opened::Table(member.named.into_iter().fold(table, Data::only_column)))
 }
 
 fn open_text_table(path: &Path, input: Input) -> Result<Data<'static>, Error> {
@@ -77,7 +98,7 @@ fn open_text_table(path: &Path, input: Input) -> Result<Data<'static>, Error> {
     Ok(json::read(path, &text)?.into())
 }
 
-fn open_archive(path: &Path, input: Input, member: Member<'_>) -> Result<Data<'static>, Error> {
+fn open_archive(path: &Path, input: Input, member: Member<'_>) -> Result<Opened, Error> {
     let list = || -> io::Result<_> {
         let mut file = input.into_seekable(path)?;
         let packed = file.seek(SeekFrom::End(0))?;
@@ -93,8 +114,8 @@ fn open_archive(path: &Path, input: Input, member: Member<'_>) -> Result<Data<'s
     let (archive, names, packed) = list().map_err(unreadable)?;
     if names.iter().any(|name| name.ends_with(".npy")) {
         return npz::read(archive, &names, packed, member, path)
-            .map_err(unreadable)?
-            .into_data(path);
+            .map(Opened::Array)
+            .map_err(unreadable);
     }
     if !names.iter().any(|name| name.ends_with("workbook.xml")) {
         return Err(Place::file(path).invalid(Foreign::of_archive(&names).advice()));
@@ -105,7 +126,12 @@ fn open_archive(path: &Path, input: Input, member: Member<'_>) -> Result<Data<'s
     {
         let text = crate::xlsx::as_text(archive, packed, member, path).map_err(unreadable)?;
         let blocks = Blocks::new(path, Box::new(io::Cursor::new(text)));
-        Ok(Data::table(CsvSource::new(path, blocks, Some(crate::xlsx::SEPARATOR), None)?))
+        Ok(Opened::Table(Data::table(CsvSource::new(
+            path,
+            blocks,
+            Some(crate::xlsx::SEPARATOR),
+            None,
+        )?)))
     }
 }
 

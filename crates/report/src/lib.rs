@@ -16,6 +16,7 @@
 //! assert!(page.to_html().contains("<svg"));
 //! ```
 
+mod cards;
 pub mod chart;
 pub mod explain;
 pub mod format;

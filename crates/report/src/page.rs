@@ -2,9 +2,10 @@
 
 use askama::Template;
 
-use crate::Table;
+use crate::cards::{Card, Cards};
 use crate::chart::Chart;
 use crate::format::printable;
+use crate::table::Table;
 
 /// Charts are drawn twice, so that their text is the same size on a desk and on a phone.
 const WIDTHS: [f64; 2] = [860.0, 340.0];
@@ -28,6 +29,7 @@ enum Block {
     List(Vec<String>),
     Headlines(Vec<Headline>),
     Table(Table),
+    Cards(Cards),
     Figure { wide: String, narrow: String, caption: String },
 }
 
@@ -95,6 +97,10 @@ impl Page {
     /// Adds a table.
     pub fn table(&mut self, table: Table) -> &mut Self {
         self.add(Block::Table(table))
+    }
+
+    pub(crate) fn cards(&mut self, cards: Vec<Card>) -> &mut Self {
+        self.add(Block::Cards(Cards { cards }))
     }
 
     /// Adds a chart, with a caption that says how to read it.

@@ -61,11 +61,7 @@ impl Cell {
         name: impl Into<String>,
         files: impl IntoIterator<Item = impl AsRef<[u8]>>,
     ) -> Self {
-        let encode = |file: &[u8]| {
-            let kind = if file.starts_with(b"\xff\xd8") { "jpeg" } else { "png" };
-            format!("{kind};base64,{}", BASE64_STANDARD.encode(file))
-        };
-        let encoded = files.into_iter().map(|file| encode(file.as_ref())).collect();
+        let encoded = files.into_iter().map(|file| data_url(file.as_ref())).collect();
         Self { text: name.into(), kind: Kind::Images(encoded) }
     }
 
@@ -103,4 +99,10 @@ impl Table {
     fn is_numeric(&self, column: usize) -> bool {
         self.rows.iter().filter_map(|row| row.cells.get(column)).any(Cell::is_number)
     }
+}
+
+/// What follows `data:image/` in the URL of a PNG or JPEG file.
+pub(crate) fn data_url(file: &[u8]) -> String {
+    let kind = if file.starts_with(b"\xff\xd8") { "jpeg" } else { "png" };
+    format!("{kind};base64,{}", BASE64_STANDARD.encode(file))
 }

@@ -86,7 +86,9 @@ fn check_strata(strata: &[Stratum]) -> Result<(), Error> {
     check_each("size", &column(|stratum| stratum.size as f64), "above 0", |size| size > 0.0)?;
     check_each("position", &column(|stratum| stratum.position), "from 0 to 1", is_share)?;
     let weights = column(|stratum| stratum.weight);
-    check_each("weight", &weights, "above 0 and at most 1", |weight| weight > 0.0 && weight <= 1.0)?;
+    check_each("weight", &weights, "above 0 and at most 1", |weight| {
+        weight > 0.0 && weight <= 1.0
+    })?;
     let outcomes = strata.iter().filter(|stratum| stratum.is_fault.is_some()).count();
     check_enough("draws with an outcome", 1, outcomes)
 }

@@ -139,7 +139,8 @@ fn design_effect(observations: &[Observation], share: f64) -> f64 {
     if by_cluster.len() == observations.len() || by_cluster.len() == 1 || by_row == 0.0 {
         return 1.0;
     }
-    let clustered = by_cluster.values().map(|sum| sum * sum).sum::<f64>() * clusters / (clusters - 1.0);
+    let clustered =
+        by_cluster.values().map(|sum| sum * sum).sum::<f64>() * clusters / (clusters - 1.0);
     let few_clusters = (t_critical(0.95, clusters - 1.0) / normal_critical(0.95)).powi(2);
     (clustered / by_row * few_clusters).clamp(1.0, observations.len() as f64)
 }

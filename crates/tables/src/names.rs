@@ -12,6 +12,9 @@ pub const INPUT: &[&str] = &[
     "name", "sample", "input",
 ];
 
+/// Columns that hold an input's text.
+pub const TEXT: &[&str] = &["text", "sentence", "content", "review", "message", "body"];
+
 /// Columns of true classes or targets. The last two are Label Studio's.
 pub const LABEL: &[&str] = &[
     "label",

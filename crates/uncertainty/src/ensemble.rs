@@ -1,7 +1,7 @@
 //! Disagreement among several outputs for the same inputs: an ensemble's members, or the passes of
 //! Monte Carlo dropout.
 
-use ndarray::{ArrayView3, AsArray, Axis, Ix3};
+use ndarray::{Array2, ArrayView3, AsArray, Axis, Ix3};
 use rayon::prelude::*;
 
 use crate::{Error, Float, Metric, Probabilities, as_rows, entropy};
@@ -31,6 +31,16 @@ pub fn variation_ratio(members: &[Probabilities<'_>]) -> Result<Vec<f64>, Error>
         (members.len() - most) as f64 / members.len() as f64
     });
     Ok(ratios.collect())
+}
+
+/// The members' mean probabilities, by row and class: the ensemble's own outputs.
+///
+/// # Errors
+/// If there are no members, or their shapes differ.
+pub fn mean_probabilities(members: &[Probabilities<'_>]) -> Result<Array2<f64>, Error> {
+    let first = check_members(members)?;
+    let mean = mean_of_rows(members, 0, first.rows() * first.classes());
+    Ok(Array2::from_shape_vec(first.values.dim(), mean).expect("a value for each row and class"))
 }
 
 /// For each row, the entropy in nats of the members' mean probabilities. Higher is less sure.

@@ -42,8 +42,8 @@ pub enum Error {
     )]
     MemberShape { member: usize, expected: (usize, usize), found: (usize, usize) },
 
-    #[error("there is no metric `{name}`; choose from {}", crate::Metric::ALL.map(crate::Metric::name).join(", "))]
-    UnknownMetric { name: String },
+    #[error("there is no metric `{name}`; choose from {}", known.join(", "))]
+    UnknownMetric { name: String, known: Vec<&'static str> },
 }
 
 impl Error {

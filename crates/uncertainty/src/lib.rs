@@ -36,7 +36,9 @@ mod normalize;
 mod outputs;
 mod probabilities;
 
-pub use ensemble::{mutual_information, of_passes, predictive_entropy, variation_ratio};
+pub use ensemble::{
+    mean_probabilities, mutual_information, of_passes, predictive_entropy, variation_ratio,
+};
 pub use error::Error;
 pub use metric::{Metric, deep_gini, entropy, least_confidence, margin, pcs, vanilla_softmax};
 pub use outputs::{Float, as_rows};

@@ -83,7 +83,10 @@ impl FromStr for Metric {
         let letters = |name: &str| name.replace(['_', '-', ' '], "").to_lowercase();
         let wanted = letters(name);
         let found = Self::ALL.into_iter().find(|metric| letters(metric.name()) == wanted);
-        found.ok_or_else(|| Error::UnknownMetric { name: name.into() })
+        found.ok_or_else(|| Error::UnknownMetric {
+            name: name.into(),
+            known: Self::ALL.map(Self::name).to_vec(),
+        })
     }
 }
 

@@ -3,11 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use faultrank::explain::tree_shap;
-use faultrank::inputs::Ranked;
+use faultrank::inputs::Method;
 use faultrank::io::{ClassifierData, ClassifierFiles, OutputKind};
-use faultrank::rankers::Model;
-use faultrank::report::inputs::TopInput;
 use faultrank::tables::{ColumnOptions, JoinedRows};
 
 use crate::Context;
@@ -18,15 +15,16 @@ use crate::columns::Rows;
     next_help_heading = "Input files (tables or arrays; FILE:NAME takes one array, sheet or column)"
 )]
 pub(crate) struct Source {
-    /// The classifier's probabilities: a row for each input and a column for each class
+    /// The classifier's probabilities: a row for each input and a column for each class. For an
+    /// ensemble or dropout, repeat it for each pass, or give one array by pass, input and class
     #[arg(long, value_name = "FILE", group = "outputs")]
-    probabilities: Option<PathBuf>,
+    probabilities: Vec<PathBuf>,
     /// Its logits or log-probabilities instead
     #[arg(long, value_name = "FILE", group = "outputs")]
-    logits: Option<PathBuf>,
+    logits: Vec<PathBuf>,
     /// A binary classifier's one column instead: the probability of class 1
     #[arg(long, value_name = "FILE", group = "outputs")]
-    sigmoid: Option<PathBuf>,
+    sigmoid: Vec<PathBuf>,
     /// True classes: id,label[,group], or class indices in row order; blank or -1 if unknown. May be
     /// repeated
     #[arg(long, value_name = "FILE", requires = "outputs")]
@@ -65,12 +63,17 @@ pub(crate) struct Source {
 
 impl Source {
     pub(super) fn files(&self) -> Result<ClassifierFiles> {
-        let files = match (&self.probabilities, &self.logits, &self.sigmoid) {
-            (Some(path), ..) => ClassifierFiles::new(path, OutputKind::Probabilities),
-            (_, Some(path), _) => ClassifierFiles::new(path, OutputKind::Logits),
-            (.., Some(path)) => ClassifierFiles::new(path, OutputKind::Sigmoid),
-            _ => bail!("give the classifier's outputs with --probabilities, --logits or --sigmoid"),
-        };
+        let mut files =
+            match (self.probabilities.first(), self.logits.first(), self.sigmoid.first()) {
+                (Some(path), ..) => ClassifierFiles::new(path, OutputKind::Probabilities),
+                (_, Some(path), _) => ClassifierFiles::new(path, OutputKind::Logits),
+                (.., Some(path)) => ClassifierFiles::new(path, OutputKind::Sigmoid),
+                _ => bail!(
+                    "give the classifier's outputs with --probabilities, --logits or --sigmoid"
+                ),
+            };
+        let outputs = self.probabilities.iter().chain(&self.logits).chain(&self.sigmoid);
+        files.more_passes = outputs.skip(1).cloned().collect();
         Ok(self.with_others(files))
     }
 
@@ -126,34 +129,7 @@ impl Source {
         files: &ClassifierFiles,
         context: &Context,
     ) -> Result<ClassifierData> {
-        let data = files.read()?;
-        context.note(&data.reading);
-        self.with_clips(data, context)
-    }
-
-    /// The first `count` inputs of an order, with their reasons if its ranker has any.
-    pub(super) fn top(
-        data: &ClassifierData,
-        ranked: &Ranked,
-        count: usize,
-    ) -> Result<Vec<TopInput>> {
-        let Ranked { prioritiser, order, .. } = ranked;
-        let first = &order[..count.min(order.len())];
-        let describe = |entry: &faultrank::inputs::RankedInput| {
-            let mut input =
-                TopInput::new(data.ids.get(entry.row), entry, prioritiser.scale(), &data.inputs);
-            input.actual =
-                data.labels.classes()[entry.row].map(|class| data.inputs.class_name(class));
-            input
-        };
-        let mut top: Vec<_> = first.iter().map(describe).collect();
-        if let Some(model) = prioritiser.ranker().and_then(Model::of).filter(|_| !first.is_empty())
-        {
-            let rows: Vec<usize> = first.iter().map(|entry| entry.row).collect();
-            let explanations = tree_shap(model, &prioritiser.features(&data.inputs, &rows)?)?;
-            top.iter_mut().zip(explanations).for_each(|(input, why)| input.explanation = Some(why));
-        }
-        Ok(top)
+        self.with_clips(files.read()?, context)
     }
 }
 
@@ -181,14 +157,10 @@ impl Source {
         Ok(Some(self.clip_options.features(context, folder, ids)?))
     }
 
-    /// Gives each of some clips a strip of its frames.
-    pub(super) fn illustrate(&self, top: &mut [TopInput]) -> Result<()> {
-        if let Some(folder) = self.clips.as_ref().filter(|_| !top.is_empty()) {
-            let ids: Vec<String> = top.iter().map(|input| input.id.clone()).collect();
-            let strips = self.clip_options.strips(folder, &ids)?;
-            top.iter_mut().zip(strips).for_each(|(input, strip)| input.picture = Some(strip));
-        }
-        Ok(())
+    /// A strip of frames for each of these clips, if there are clips.
+    pub(super) fn strips(&self, ids: &[String]) -> Result<Vec<Vec<u8>>> {
+        let folder = self.clips.as_ref().filter(|_| !ids.is_empty());
+        folder.map_or(Ok(Vec::new()), |folder| self.clip_options.strips(folder, ids))
     }
 }
 
@@ -198,7 +170,12 @@ impl Source {
         Ok(data)
     }
 
-    pub(super) fn illustrate(&self, _: &mut [TopInput]) -> Result<()> {
-        Ok(())
+    pub(super) fn strips(&self, _: &[String]) -> Result<Vec<Vec<u8>>> {
+        Ok(Vec::new())
     }
+}
+
+/// The help of `--method`, with the names that the library knows.
+pub(super) fn method_help(what: &str) -> String {
+    format!("{what}: {}", Method::names().join(", "))
 }

@@ -30,7 +30,7 @@ fn the_unlabelled_mistakes_come_first() {
     for method in ["default", "vrank", "VRank-X"] {
         let ranked =
             folder.run(&format!("inputs rank {FILES} --labels some.csv --method {method}"));
-        assert_eq!(ranked.header(), "rank,id,score,predicted");
+        assert_eq!(ranked.header(), "rank,id,score,predicted,suggested,probability");
         let rows: Vec<usize> =
             ranked.column("id").iter().map(|id| id[1..].parse().unwrap()).collect();
         assert!(rows.len() == 100 && rows.iter().all(|&row| row >= 200));
@@ -44,7 +44,10 @@ fn without_labels_a_metric_ranks_and_says_so() {
     let folder = Folder::with(&[("p", "0.875,0.125\n0.375,0.625\n"), ("s", "0.125\n0.625\n")]);
     for outputs in ["--probabilities p", "--sigmoid s"] {
         let ranked = folder.run(&format!("inputs rank {outputs} --report r"));
-        assert_eq!(ranked.out, "rank,id,score,predicted\n1,1,0.75,1\n2,0,0.25,0\n");
+        assert_eq!(
+            ranked.out,
+            "rank,id,score,predicted,suggested,probability\n1,1,0.75,1,1,\n2,0,0.25,0,0,\n"
+        );
         assert!(
             ranked.notes.contains("no labels") && folder.read("r").unwrap().contains("no labels")
         );
@@ -78,9 +81,9 @@ fn the_top_inputs_get_reasons() {
     );
     let ranked = folder.run(&line);
     let reasons = ranked.column("reasons");
-    assert!(reasons[1].contains("own.blur +") && reasons[2..] == [""], "{reasons:?}");
+    assert!(reasons[1].contains("its blur is 1") && reasons[2..] == [""], "{reasons:?}");
     let page = folder.read("r").unwrap();
-    assert!(page.contains("own.blur") && page.contains(ranked.column("id")[0]));
+    assert!(page.contains("its blur is") && page.contains(ranked.column("id")[0]));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The `model` and `inputs` commands and what all commands share, run as a user runs them.
 
 mod inputs;
+mod labelling;
 mod model;
 mod output;
 mod overwriting;

@@ -3,7 +3,7 @@
 mod results;
 mod split;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use faultrank_core::Progress;
 use faultrank_rankers::Model;
@@ -14,7 +14,13 @@ pub use self::results::{
     TopFeature,
 };
 use self::split::{Run, Split};
-use crate::{Error, Family, Inputs, Labels, Method, Variant};
+use crate::error::Error;
+use crate::family::Family;
+use crate::inputs::Inputs;
+use crate::labels::Labels;
+use crate::method::{Method, Variant};
+use crate::prioritiser::ranked::{Ranked, rank};
+use crate::reasons::Explained;
 
 /// Compares methods on fully labelled inputs, as the paper does.
 ///
@@ -81,7 +87,7 @@ impl Evaluation {
     ) -> Result<SubjectResult, Error> {
         let mistakes = labels.mistakes(inputs)?;
         if let Some(row) = mistakes.iter().position(Option::is_none) {
-            return Err(Error::Unlabelled { row });
+            return Err(Error::Unlabelled { row, id: inputs.id(row).into() });
         }
         let splits = self.splits(inputs, labels)?;
         let mut trials = self.trials(&inputs.families());
@@ -114,12 +120,43 @@ impl Evaluation {
             splits: splits.len(),
             skipped_splits: self.repeats - splits.len(),
             ideal_apfd: average(&ideals, |&ideal| ideal),
-            methods: method_results(&trials[..self.methods.len()], ranked_per_labelled)?,
+            methods: method_results(&trials[..self.distinct_methods().len()], ranked_per_labelled)?,
             ablations: complete(&Method::VRANK)
                 .map_or_else(Vec::new, |whole| ablations(whole, &trials)),
             top_features: complete(&FOR_COVER).map_or_else(Vec::new, top_features),
             ranked_per_labelled,
         })
+    }
+
+    /// The first `count` inputs of one order by the first method, to show beside the figures. The
+    /// last three of every ten groups are ranked, and the method sees the labels of the others.
+    /// It is empty if the method cannot learn from those.
+    ///
+    /// # Errors
+    /// If there is no method, it fails, or `progress` cancels.
+    pub fn sample_order(
+        &self,
+        inputs: &Inputs<'_>,
+        labels: &Labels,
+        count: usize,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Explained>, Error> {
+        labels.mistakes(inputs)?;
+        let method =
+            self.methods.first().ok_or(faultrank_core::Error::Empty { what: "methods" })?;
+        let groups = inputs.groups_of(&Vec::from_iter(0..inputs.rows()));
+        let seen = labels.only(|row| groups.of_rows()[row] % 10 < 7);
+        let ranked: Ranked = match rank(inputs, &seen, method, self.seed, progress) {
+            Err(Error::NothingToLearn { .. }) => return Ok(Vec::new()),
+            ranked => ranked?,
+        };
+        ranked.explain(inputs, &seen, count, progress)
+    }
+
+    /// The methods, without any whose name repeats an earlier one's.
+    fn distinct_methods(&self) -> Vec<&Method> {
+        let mut seen = HashSet::new();
+        self.methods.iter().filter(|method| seen.insert(method.to_string())).collect()
     }
 
     fn splits(&self, inputs: &Inputs<'_>, labels: &Labels) -> Result<Vec<Split>, Error> {
@@ -151,7 +188,7 @@ impl Evaluation {
             Trial { method: method.clone(), families, runs: Vec::new() }
         };
         let mut trials: Vec<Trial> =
-            self.methods.iter().map(|method| trial(method, None)).collect();
+            self.distinct_methods().into_iter().map(|method| trial(method, None)).collect();
         if self.contributions {
             for needed in [Method::VRANK, FOR_COVER] {
                 if !trials.iter().any(|trial| trial.is(&needed)) {

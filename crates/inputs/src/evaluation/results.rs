@@ -1,14 +1,19 @@
 //! What an evaluation finds.
 
+use std::fmt;
+
 use faultrank_stats::{
     Interval, Magnitude, cohen_d_paired, cohen_d_pooled, corrected_mean_interval, corrected_t_test,
     defined, mean,
 };
+use serde::Serialize;
 
-use crate::{Error, Family};
+use crate::error::Error;
+use crate::family::Family;
+use crate::note::Note;
 
 /// The evaluation of one classifier on one set of inputs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SubjectResult {
     /// What tables call the subject.
@@ -30,11 +35,12 @@ pub struct SubjectResult {
     /// The ten features with the most cover in VRank<sup>X</sup>. Empty unless contributions were
     /// asked for.
     pub top_features: Vec<TopFeature>,
+    #[serde(skip)]
     pub(super) ranked_per_labelled: f64,
 }
 
 /// One method on one subject.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct MethodResult {
     /// Its APFD, with a case for each split.
@@ -46,7 +52,7 @@ pub struct MethodResult {
 }
 
 /// One method's APFD over some cases: the splits of one subject, or several subjects.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct MethodSummary {
     /// The method's name.
@@ -62,7 +68,7 @@ pub struct MethodSummary {
 }
 
 /// Seconds for each step, as in the paper's Table 5.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct StepTimes {
     /// Making the labelled rows' features.
@@ -74,7 +80,7 @@ pub struct StepTimes {
 }
 
 /// VRank with one feature family left out, as in the paper's Table 11.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Ablation {
     /// The family.
@@ -86,7 +92,7 @@ pub struct Ablation {
 }
 
 /// A row of the paper's Table 10.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct TopFeature {
     /// The column, such as `uncertainty.entropy`.
@@ -98,7 +104,7 @@ pub struct TopFeature {
 }
 
 /// How one method, the reference, fares against another.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
     /// The other method.
@@ -122,6 +128,11 @@ impl Comparison {
 }
 
 impl SubjectResult {
+    /// What the user should be told, if anything.
+    pub fn note(&self) -> Option<Note> {
+        (self.skipped_splits > 0).then_some(Note::SplitsLeftOut(self.skipped_splits))
+    }
+
     /// Compares the method with this name against each of the others.
     ///
     /// # Errors
@@ -133,7 +144,7 @@ impl SubjectResult {
 }
 
 /// The same methods over several subjects, as in the paper's Tables 3, 7 and 9.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
     /// Each method, with a case for each subject's mean.
@@ -216,4 +227,33 @@ fn compare(
         .filter(|&(index, _)| index != position)
         .map(|(_, other)| against(other))
         .collect()
+}
+
+impl fmt::Display for MethodSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:<18} APFD {:.3}", self.name, self.mean_apfd)?;
+        self.interval.map_or(Ok(()), |own| write!(f, " ({:.3} to {:.3})", own.low, own.high))
+    }
+}
+
+impl fmt::Display for SubjectResult {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, mistakes, rows, splits, .. } = self;
+        write!(f, "{name}: {mistakes} of {rows} inputs are misclassified; {splits} splits")?;
+        self.methods.iter().try_for_each(|method| write!(f, "\n  {}", method.summary))
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("over all subjects")?;
+        self.methods.iter().try_for_each(|method| write!(f, "\n  {method}"))
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:+.1}% against {}", self.improvement_percent, self.method)?;
+        self.p_value.map_or(Ok(()), |p| write!(f, ", p = {p:.1e}"))
+    }
 }

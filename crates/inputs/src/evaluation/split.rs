@@ -7,10 +7,16 @@ use faultrank_stats::{apfd, detection_curve};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::StepTimes;
+use super::results::StepTimes;
+use crate::error::Error;
+use crate::family::Family;
+use crate::inputs::Inputs;
 use crate::labels::Known;
+use crate::labels::Labels;
+use crate::method::Method;
+use crate::prioritiser::fitted::Prioritiser;
+use crate::prioritiser::fitting::fit;
 use crate::training::Training;
-use crate::{Error, Family, Inputs, Labels, Method, Prioritiser};
 
 pub(super) struct Split {
     pub(super) labelled: Known,
@@ -70,9 +76,9 @@ impl Split {
             seed: self.seed,
             progress: &Silent,
         };
-        let (prioritiser, on_features) = training.fit(method)?;
+        let (prioritiser, on_features) = fit(training, method, None)?;
         let fitted = start.elapsed();
-        let scores = prioritiser.raw_scores(inputs, &self.ranked.rows, &Silent)?;
+        let scores = prioritiser.raw_scores(inputs, &self.ranked.rows, &Silent)?.scores;
         let times = StepTimes {
             features: on_features.as_secs_f64(),
             training: (fitted - on_features).as_secs_f64(),

@@ -4,13 +4,17 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use faultrank_core::Ranker;
-use faultrank_rankers::{Format, Model};
+use faultrank_rankers::{Format, LoadError, Model};
 use serde::{Deserialize, Serialize};
 
-use super::{Basis, Learned, Prioritiser, Recipe};
-use crate::{Error, Family};
+use super::fitted::Prioritiser;
+use super::recipe::{Basis, Calibration, Learned, Recipe};
+use crate::error::Error;
+use crate::family::Family;
 
-const FORMAT: Format = Format { name: "faultrank-prioritiser", version: 1 };
+const FORMAT: Format = Format { name: "faultrank-prioritiser", version: 2 };
+/// Version 2 only added fields, and stopped writing the names of groups.
+const VERSION_1: Format = Format { version: 1, ..FORMAT };
 
 #[derive(Serialize, Deserialize)]
 struct Saved<R, M> {
@@ -21,7 +25,9 @@ struct Saved<R, M> {
 impl Prioritiser {
     /// The prioritiser as JSON, which every later release will load with the same scores.
     ///
-    /// The default's holds the features and group ids of up to 1,024 labelled inputs.
+    /// It holds no ids and no names of groups. The default's holds the features and classes of up to
+    /// 1,024 labelled inputs and the embeddings of a few thousand others, and a
+    /// [`Baseline`](crate::baselines::Baseline)'s those of every labelled input.
     ///
     /// # Errors
     /// If its ranker is not one of faultrank's.
@@ -38,9 +44,15 @@ impl Prioritiser {
     /// # Errors
     /// If the text is not a prioritiser, is from a later release, or is cut short or damaged.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        let Saved::<Recipe, Model> { recipe, model } = FORMAT.load(text)?;
+        let Saved::<Recipe, Model> { recipe, model } = match FORMAT.load(text) {
+            Err(LoadError::Version { found: 1, .. }) => VERSION_1.load(text)?,
+            loaded => loaded?,
+        };
         let is_whole = match &recipe.basis {
-            Basis::Learned(learned) => model.as_ref().is_some_and(|model| learned.fits(model)),
+            Basis::Learned(learned) => {
+                model.as_ref().is_some_and(|model| learned.fits(model, &recipe.calibration))
+            }
+            Basis::Baseline(baseline) => model.is_none() && baseline.is_whole(),
             _ => model.is_none(),
         };
         let ranker = model.map(|model| Arc::new(model) as Arc<dyn Ranker>);
@@ -51,9 +63,11 @@ impl Prioritiser {
 impl Learned {
     /// Whether loaded parts are as a fit leaves them. A repeated family or a bare count of columns
     /// would let a small file ask for any amount of memory.
-    fn fits(&self, model: &Model) -> bool {
+    fn fits(&self, model: &Model, calibration: &Calibration) -> bool {
         HashSet::<&Family>::from_iter(&self.families).len() == self.families.len()
             && model.columns().is_named()
+            && self.schema.is_whole()
+            && !matches!(calibration, Calibration::Holds(profile) if !profile.fits(&self.schema))
             && self.evidence.as_ref().is_none_or(|evidence| evidence.fits(&self.schema))
     }
 }

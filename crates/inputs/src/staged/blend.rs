@@ -1,17 +1,16 @@
 //! The logistic stage: the best single ranker, plus as much of the other evidence as
 //! cross-validation supports.
 
-use faultrank_core::numeric::mean_and_spread;
 use faultrank_rankers::Term;
 use faultrank_stats::roc_auc;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::conditional_logit::{ConditionalLogit, Prior};
-use super::evidence::ANCHORS;
+use super::design::Design;
 use super::folds::{Folds, pick};
 use super::log_loss::{is_improvement, probability};
-use crate::Error;
+use crate::error::Error;
 
 /// How hard to pull the other evidence's weights to 0, hardest first.
 const SHRINKAGES: [f64; 3] = [Prior::FIXED, 100.0, 10.0];
@@ -25,20 +24,15 @@ pub(super) struct Blend {
 }
 
 impl Blend {
+    /// The first few columns, the `anchors`, are rankers in their own right.
     pub(super) fn fit(
         columns: ArrayView2<'_, f64>,
+        anchors: usize,
         is_mistake: &[bool],
         folds: &Folds,
     ) -> Result<Self, Error> {
-        let anchor = best_anchor(columns, is_mistake)?;
-        let moments = |column| Some((column, mean_and_spread(&columns.column(column).to_vec())?));
-        let varying: Vec<(usize, (f64, f64))> = (0..columns.ncols()).filter_map(moments).collect();
-        let mut design = Array2::ones((columns.nrows(), 1 + varying.len()));
-        for (mut to, &(column, (mean, spread))) in
-            design.columns_mut().into_iter().skip(1).zip(&varying)
-        {
-            to.assign(&columns.column(column).mapv(|value| (value - mean) / spread));
-        }
+        let anchor = best_anchor(columns, anchors, is_mistake)?;
+        let Design { matrix: design, columns: varying } = Design::of(columns);
         let priors = |shrinkage: f64| {
             // The anchor is believed to point the right way, whatever a few labels say.
             let prior = |column| {
@@ -50,26 +44,21 @@ impl Blend {
             };
             [Prior::either_sign(0.01)]
                 .into_iter()
-                .chain(varying.iter().map(|varying| prior(varying.0)))
+                .chain(varying.iter().map(|varying| prior(varying.column)))
                 .collect::<Vec<_>>()
         };
         let shrinkage = best_shrinkage(&design, is_mistake, folds, priors);
         let weights = ConditionalLogit::binary(design.view(), is_mistake).fit(&priors(shrinkage));
 
-        let term = |(&(column, (centre, spread)), &weight): (&(usize, (f64, f64)), &f64)| {
+        let mut terms = Vec::new();
+        for (varying, &weight) in varying.iter().zip(weights.iter().skip(1)) {
             // A sliver of the anchor keeps its order when the labels support nothing at all.
-            let weight = if column == anchor { weight.max(0.01) } else { weight };
-            (weight > 0.0).then_some(Term {
-                column,
-                centre,
-                weight: weight / spread,
-                if_missing: 0.0,
-            })
-        };
-        Ok(Self {
-            base: weights[0],
-            terms: varying.iter().zip(weights.iter().skip(1)).filter_map(term).collect(),
-        })
+            let weight = if varying.column == anchor { weight.max(0.01) } else { weight };
+            if weight > 0.0 {
+                terms.push(varying.term(weight));
+            }
+        }
+        Ok(Self { base: weights[0], terms })
     }
 
     pub(super) fn scores(&self, columns: ArrayView2<'_, f64>) -> Vec<f64> {
@@ -82,12 +71,16 @@ impl Blend {
 }
 
 /// The ranker that orders the labelled rows best; the earliest on a tie.
-fn best_anchor(columns: ArrayView2<'_, f64>, is_mistake: &[bool]) -> Result<usize, Error> {
-    let aucs = (0..ANCHORS)
+fn best_anchor(
+    columns: ArrayView2<'_, f64>,
+    anchors: usize,
+    is_mistake: &[bool],
+) -> Result<usize, Error> {
+    let aucs = (0..anchors)
         .into_par_iter()
         .map(|column| roc_auc(is_mistake, &columns.column(column).to_vec()));
     let aucs: Vec<f64> = aucs.collect::<Result<_, _>>()?;
-    Ok((0..ANCHORS).min_by(|&a, &b| aucs[b].total_cmp(&aucs[a])).unwrap_or(0))
+    Ok((0..anchors).min_by(|&a, &b| aucs[b].total_cmp(&aucs[a])).unwrap_or(0))
 }
 
 /// Loosens the shrinkage only while held-out rows clearly gain.

@@ -79,6 +79,11 @@ impl ConditionalLogit {
         }
     }
 
+    /// The negative logarithm of the posterior density at these weights, but for a constant.
+    pub(crate) fn loss(&self, weights: &Array1<f64>, priors: &[Prior]) -> f64 {
+        self.derivatives(weights, priors).loss
+    }
+
     /// Newton's method, halving any step that does not help.
     fn minimise(&self, mut weights: Array1<f64>, priors: &[Prior]) -> Array1<f64> {
         const MOST_STEPS: usize = 80;

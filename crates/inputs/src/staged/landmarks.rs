@@ -53,8 +53,9 @@ impl Landmarks {
         known: &Known,
         sample: &[usize],
     ) -> Option<Self> {
-        let values = reader.concatenate(&[family], &pick(&known.rows, sample));
-        let scaling = Scaling::fit(values.clone(), family == Family::Embedding)?;
+        let values = reader.coordinates(family, &pick(&known.rows, sample));
+        let scaling =
+            Scaling::fit(values.clone(), matches!(family, Family::Embedding | Family::Prediction))?;
         let labels = sample.iter().map(|&at| Label {
             class: known.classes[at],
             is_mistake: known.is_mistake[at],
@@ -81,7 +82,7 @@ impl Landmarks {
 
     /// The kernel between each row and each landmark.
     pub(crate) fn similarities(&self, reader: &Reader<'_, '_>, rows: &[usize]) -> Array2<f32> {
-        let points = self.scaling.apply(reader.concatenate(&[self.family], rows));
+        let points = self.scaling.apply(reader.coordinates(self.family, rows));
         gaussian_kernel(points.view(), self.points.view())
     }
 

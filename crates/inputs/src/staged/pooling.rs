@@ -63,8 +63,20 @@ impl<'a> ClassScores<'a> {
 }
 
 impl Pooling {
+    /// The classifier's own probabilities, for when there is nothing to learn from.
+    pub(crate) fn of_classifier(probes: usize) -> Self {
+        let mut weights = Array1::zeros(CLASSIFIER_FEATURES + PROBE_FEATURES * probes);
+        weights[0] = 1.0;
+        Self { weights }
+    }
+
     /// Fits the weights to the rows' true `classes`.
     pub(crate) fn fit(scores: &ClassScores<'_>, classes: &[usize]) -> Self {
+        Self::fit_with_loss(scores, classes).0
+    }
+
+    /// Also gives the mean loss of a row, in nats.
+    pub(crate) fn fit_with_loss(scores: &ClassScores<'_>, classes: &[usize]) -> (Self, f64) {
         /// So few weights need no more rows × classes than this, or else no more than 1,000 rows.
         const ENOUGH: usize = 250_000;
         let (alternatives, width) = scores.shape();
@@ -82,7 +94,10 @@ impl Pooling {
             Prior::either_sign(1.0),
         ];
         priors.resize(width, Prior::positive(1.0));
-        Self { weights: ConditionalLogit::new(features, pick(classes, &rows)).fit(&priors) }
+        let regression = ConditionalLogit::new(features, pick(classes, &rows));
+        let weights = regression.fit(&priors);
+        let loss = regression.loss(&weights, &priors) / count as f64;
+        (Self { weights }, loss)
     }
 
     /// Whether loaded weights are for this many probes.

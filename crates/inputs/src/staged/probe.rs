@@ -54,7 +54,9 @@ impl Probe {
 
     /// Whether a loaded probe has the shapes that its methods rely on.
     pub(crate) fn fits(&self, schema: &Schema) -> bool {
-        self.landmarks.fits(schema.width(self.family()))
+        schema.width(self.family()) > 0
+            && self.family() != Family::Uncertainty
+            && self.landmarks.fits(schema.dimensions(self.family()))
             && self.weights.dim() == (self.landmarks.len(), schema.width(Family::Prediction))
     }
 

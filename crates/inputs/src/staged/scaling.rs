@@ -19,11 +19,20 @@ type Moments = Option<(f64, f64)>;
 
 impl Scaling {
     /// `None` if no column varies.
-    pub(crate) fn fit(mut rows: Array2<f64>, is_embedding: bool) -> Option<Self> {
+    pub(crate) fn fit(rows: Array2<f64>, is_embedding: bool) -> Option<Self> {
+        Self::new(rows, is_embedding, true)
+    }
+
+    /// For embeddings whose length counts too: under a shift it tells how unfamiliar an input is.
+    pub(crate) fn keeping_length(rows: Array2<f64>) -> Option<Self> {
+        Self::new(rows, true, false)
+    }
+
+    fn new(mut rows: Array2<f64>, is_embedding: bool, may_drop_length: bool) -> Option<Self> {
         let mut moments = column_moments(&rows);
         let shares_a_unit = is_embedding && have_like_spreads(&moments);
         // In a few dimensions, as after a projection, length is too much to give up.
-        let by_direction = shares_a_unit && rows.ncols() >= 16;
+        let by_direction = may_drop_length && shares_a_unit && rows.ncols() >= 16;
         if by_direction {
             normalise(&mut rows);
             moments = column_moments(&rows);

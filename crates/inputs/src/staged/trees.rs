@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::folds::{Fold, Folds, pick};
 use super::log_loss::is_improvement;
-use crate::Family;
+use crate::family::Family;
 use crate::labels::Known;
 use crate::schema::Reader;
 
@@ -54,7 +54,8 @@ impl Residuals<'_> {
                     .map(|(score, step)| score + strength * step)
                     .collect();
                 if is_improvement(&best_scores, &scores, &self.known.is_mistake) {
-                    (best, best_scores) = (Some((settings.clone(), strength)), scores);
+                    best = Some((settings.clone(), strength));
+                    best_scores = scores;
                 }
             }
             if best.as_ref().is_none_or(|best| best.1 < 0.75) {

@@ -111,7 +111,7 @@ fn an_unlabelled_row_or_a_flawless_classifier_cannot_be_evaluated() {
             &Silent,
         )
     };
-    assert!(matches!(run(&data, 49), Err(Error::Unlabelled { row: 49 })));
+    assert!(matches!(run(&data, 49), Err(Error::Unlabelled { row: 49, .. })));
     data.classes = data.outputs().probabilities().predicted().to_vec();
     assert!(matches!(run(&data, 50), Err(Error::NoUsableSplit)));
 }

@@ -1,10 +1,15 @@
 //! Ranking and evaluation through the public API, on a simulated classifier.
 
 mod audit;
+mod baselines;
 mod evaluation;
+mod fashion;
+mod labelling;
 mod labels;
 mod ranking;
+mod rounds;
 mod saving;
+mod slices;
 
 use faultrank_core::{Features, Silent, seeded};
 use faultrank_inputs::{Inputs, Labels, Method, Prioritiser};

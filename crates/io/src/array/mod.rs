@@ -7,3 +7,4 @@ pub(crate) mod safetensors;
 mod values;
 
 pub(crate) use member::Member;
+pub(crate) use values::Array;

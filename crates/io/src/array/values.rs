@@ -8,7 +8,7 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, Int64Array, StringArray, UInt64Array};
 use faultrank_core::{Matrix, pages};
 use faultrank_tables::{Data, Error, Place, Table};
-use ndarray::{Array2, ShapeBuilder};
+use ndarray::{Array2, ArrayD, ArrayViewD, Axis, IxDyn, ShapeBuilder};
 use rayon::prelude::*;
 
 use crate::input::invalid;
@@ -33,6 +33,57 @@ pub(super) enum Values {
 }
 
 impl Array {
+    #[cfg(feature = "images")]
+    pub(crate) fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// What is at one `index` of the first axis. `None` for text.
+    pub(crate) fn item(&self, index: usize) -> Option<ArrayD<f64>> {
+        match &self.values {
+            Values::F32(values) => self.item_of(values, index, f64::from),
+            Values::F64(values) => self.item_of(values, index, f64::from),
+            Values::Integer(values) => self.item_of(values, index, |value| value as f64),
+            Values::Unsigned(values) => self.item_of(values, index, |value| value as f64),
+            Values::Text(_) => None,
+        }
+    }
+
+    fn item_of<T: Copy>(
+        &self,
+        values: &[T],
+        index: usize,
+        widen: fn(T) -> f64,
+    ) -> Option<ArrayD<f64>> {
+        let whole =
+            ArrayViewD::from_shape(IxDyn(&self.shape).set_f(self.is_fortran), values).ok()?;
+        (index < *self.shape.first()?).then(|| whole.index_axis(Axis(0), index).mapv(widen))
+    }
+
+    /// A matrix for each pass if it is by pass, input and class, and otherwise just itself.
+    pub(crate) fn into_passes(self, path: &Path) -> Result<Vec<Data<'static>>, Error> {
+        /// More passes than this, and than inputs, are likelier to be inputs.
+        const FEW: usize = 20;
+        let (passes, inputs) = match self.shape[..] {
+            [passes, inputs, classes] if passes > 0 && inputs > 1 && classes > 1 => {
+                (passes, inputs)
+            }
+            _ => return Ok(vec![self.into_data(path)?]),
+        };
+        if passes > inputs.max(FEW) {
+            return Err(Place::file(path).invalid(format!(
+                "its shape is {:?}; an array of passes goes by pass, input and class, so if these \
+                 are {passes} inputs, save its `swapaxes(0, 1)`",
+                self.shape
+            )));
+        }
+        let pass = |index| {
+            Some(Data::array(path, self.item(index)?.into_dimensionality::<ndarray::Ix2>().ok()?))
+        };
+        let passes: Option<Vec<_>> = (0..passes).map(pass).collect();
+        passes.ok_or_else(|| Place::file(path).invalid("it holds text; expected numbers"))
+    }
+
     /// A matrix, or a table of one column if it holds text or whole numbers that must stay exact.
     pub(crate) fn into_data(self, path: &Path) -> Result<Data<'static>, Error> {
         // Pooled embeddings often come as (n, 2048, 1, 1).

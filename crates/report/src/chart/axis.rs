@@ -1,6 +1,6 @@
 //! Maps values to pixels, with round ticks.
 
-use super::{Anchor, Canvas, Colour};
+use super::canvas::{Anchor, Canvas, Colour, text_width};
 use crate::format;
 
 /// How the values along an axis are written.
@@ -80,6 +80,9 @@ impl Axis {
         for (tick, (x, label)) in self.ticks().enumerate() {
             canvas.line([(x, top), (x, bottom)], Colour::Grid);
             if tick % every as usize == 0 {
+                // A label at either end moves inwards, where the canvas would clip it.
+                let half = text_width(&label) / 2.0 + 1.0;
+                let x = x.min(canvas.width() - half).max(half);
                 canvas.text((x, bottom + 13.0), label, Anchor::Middle, Colour::Muted);
             }
         }
@@ -97,6 +100,6 @@ impl Axis {
 
     /// The pixels that its longest label takes.
     pub fn widest_label(&self) -> f64 {
-        self.ticks().map(|(_, label)| super::text_width(&label)).fold(0.0, f64::max)
+        self.ticks().map(|(_, label)| text_width(&label)).fold(0.0, f64::max)
     }
 }

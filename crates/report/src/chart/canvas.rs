@@ -159,6 +159,10 @@ impl Canvas {
         printable(&Svg { canvas: self, label: None }.to_string())
     }
 
+    pub(super) fn width(&self) -> f64 {
+        self.width
+    }
+
     pub(crate) fn to_inline_svg(&self, label: &str) -> String {
         Svg { canvas: self, label: Some(label) }.to_string()
     }

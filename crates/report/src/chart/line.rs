@@ -161,8 +161,11 @@ impl Chart for LineChart {
             if self.is_inverted { (top, bottom) } else { (bottom, top) },
             self.ticks.1,
         );
-        let sides = (y.widest_label() + 12.0, width - 20.0);
-        let x = Axis::new(points().map(|&(x, _)| x), sides, self.ticks.0);
+        let left = y.widest_label() + 12.0;
+        let across = |right: f64| Axis::new(points().map(|&(x, _)| x), (left, right), self.ticks.0);
+        // The last label is centred on the right edge of the plot, so half of it needs room there.
+        let sides = (left, width - (across(width).widest_label() / 2.0 + 4.0).max(20.0));
+        let x = across(sides.1);
         canvas.text((0.0, top - 20.0), &self.titles.1, Anchor::Start, Colour::Muted);
         y.draw_beside(&mut canvas, sides);
         x.draw_below(&mut canvas, (top, bottom), &self.titles.0);

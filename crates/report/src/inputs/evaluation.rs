@@ -4,7 +4,7 @@ use faultrank_inputs::{
     Comparison, Error, Method, MethodResult, MethodSummary, SubjectResult, Summary,
 };
 
-use super::{TopInput, top_table};
+use super::top::{TopInput, add_top};
 use crate::chart::{Bar, BarChart, Colour, Line, LineChart, Ticks};
 use crate::format::{UNDEFINED, count, fixed, number, percent, signed};
 use crate::{Cell, Headline, Page, Table};
@@ -174,7 +174,7 @@ impl<'a> Part<'a> {
                 self.reference,
                 wrong.count()
             );
-            self.heading("Top-ranked inputs").paragraph(text).table(top_table(top));
+            add_top(self.heading("Top-ranked inputs").paragraph(text), top);
         }
     }
 

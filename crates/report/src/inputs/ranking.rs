@@ -1,16 +1,14 @@
 //! The report on one ranking.
 
-use faultrank_core::Scale;
-use faultrank_explain::Importances;
-use faultrank_inputs::{Error, Inputs, Labels, Method, Ranked, RankedInput};
+use faultrank_inputs::{Error, Inputs, Labels, Note, Ranked, RankedInput};
 
-use super::{TopInput, top_table};
+use super::top::{TopInput, add_top};
 use crate::chart::{Bar, BarChart, Line, LineChart, Ticks};
 use crate::format::{count, fixed, percent};
-use crate::{Headline, Page, explain};
+use crate::page::{Headline, Page};
 
 /// A page on what to check first: the `top` inputs with their reasons, the classes that they were
-/// given, and, if scores are calibrated, how many mistakes to expect for the effort.
+/// given, and, if they have probabilities, how many mistakes to expect for the effort.
 ///
 /// # Errors
 /// If the labels are for other inputs.
@@ -20,19 +18,13 @@ pub fn ranking(
     ranked: &Ranked,
     top: &[TopInput],
 ) -> Result<Page, Error> {
-    let Ranked { prioritiser, order, .. } = ranked;
-    let known: Vec<bool> = labels.mistakes(inputs)?.into_iter().flatten().collect();
-    let is_calibrated = prioritiser.scale() == Scale::Probability
-        && prioritiser.method() == Method::default().to_string();
+    let Ranked { prioritiser, order, notes, .. } = ranked;
     let first_tenth = &order[..order.len().div_ceil(10)];
+    let is_calibrated = !order.is_empty() && ranked.expected_mistakes().is_some();
 
     let mut headlines = vec![Headline::new(count(order.len()), "inputs ranked")];
-    if !known.is_empty() {
-        let share =
-            known.iter().filter(|&&is_mistake| is_mistake).count() as f64 / known.len() as f64;
-        let label = format!("of the {} labelled inputs are misclassified", count(known.len()));
-        headlines.push(Headline::new(percent(share, 1), label));
-    }
+    let is_random = !notes.iter().any(|note| matches!(note, Note::NotRandom(_)));
+    headlines.extend(labelled_headline(&labels.mistakes(inputs)?, is_random && is_calibrated));
     if is_calibrated {
         let label = format!("expected in the first {}", count(first_tenth.len()));
         headlines.push(Headline::new(
@@ -45,7 +37,7 @@ pub fn ranking(
     let classes = count(inputs.classes().len());
     page.subtitle(format!("Method: {} · {classes} classes", prioritiser.method()))
         .headlines(headlines);
-    if let Some(note) = prioritiser.note() {
+    for note in notes {
         page.note(format!("Note: {note}."));
     }
     if order.is_empty() {
@@ -53,67 +45,61 @@ pub fn ranking(
         return Ok(page);
     }
     if is_calibrated {
-        let caption = "A forecast from the scores. It holds as far as the labelled inputs are like the others.";
+        let caption =
+            "A forecast from the probabilities. For an interval, use faultrank inputs estimate.";
         page.section("What checking should find").figure(&forecast(order), caption);
     }
-    let meaning = if is_calibrated {
-        "The score is the chance that the prediction is wrong."
-    } else {
-        "A higher score means that the prediction is likelier to be wrong."
-    };
     page.section("The top of the order")
-        .paragraph(format!("{meaning} Beside each prediction is the classifier's own confidence."))
-        .table(top_table(top));
-    add_reasons(&mut page, top);
+        .paragraph("The likeliest mistake is first. Beside each prediction is the classifier's own confidence.");
+    add_top(&mut page, top);
     let caption =
         format!("The commonest predictions among the first {}.", count(first_tenth.len()));
     page.section("Where the doubt lies").figure(&predicted_classes(inputs, first_tenth), caption);
     Ok(page)
 }
 
+/// A share would be read as the model's error rate, so labels that do not show that get a count.
+fn labelled_headline(mistakes: &[Option<bool>], shows_error_rate: bool) -> Option<Headline> {
+    let labelled = mistakes.iter().flatten().count();
+    let found = mistakes.iter().flatten().filter(|&&is_mistake| is_mistake).count();
+    let value =
+        if shows_error_rate { percent(found as f64 / labelled as f64, 1) } else { count(found) };
+    (labelled > 0).then(|| {
+        Headline::new(
+            value,
+            format!("of the {} labelled inputs are misclassified", count(labelled)),
+        )
+    })
+}
+
 fn expected(order: &[RankedInput]) -> f64 {
-    order.iter().map(|input| input.score).sum()
+    order.iter().filter_map(|input| input.probability).sum()
 }
 
 fn forecast(order: &[RankedInput]) -> LineChart {
-    let totals = order.iter().zip(1u32..).scan(0.0, |total, (input, checked)| {
-        *total += input.score;
-        Some((f64::from(checked), *total))
-    });
-    let end = (order.len() as f64, expected(order));
+    let mut points = vec![(0.0, 0.0)];
+    let mut total = 0.0;
+    for (checked, input) in (1_u32..).zip(order) {
+        total += input.probability.unwrap_or_default();
+        points.push((f64::from(checked), total));
+    }
     LineChart::new("Inputs checked", "Mistakes expected")
         .ticks(Ticks::Whole, Ticks::Number)
-        .line(Line::new("this order", [(0.0, 0.0)].into_iter().chain(totals)))
-        .line(Line::new("random order", [(0.0, 0.0), end]).reference())
-}
-
-fn add_reasons(page: &mut Page, top: &[TopInput]) {
-    let explanations: Vec<_> = top.iter().filter_map(|input| input.explanation.clone()).collect();
-    let (Some(first), Ok(importances)) = (
-        top.iter().find(|input| input.explanation.is_some()),
-        Importances::mean_contribution(&explanations),
-    ) else {
-        return;
-    };
-    let caption = format!("The features that move these {} scores most.", explanations.len());
-    page.section("Why they come first").figure(&explain::importance_bars(&importances, 8), caption);
-    explain::add_explanation(page.subsection(format!("Input {}", first.id)), &explanations[0]);
+        .line(Line::new("this order", points))
+        .line(Line::new("random order", [(0.0, 0.0), (order.len() as f64, total)]).reference())
 }
 
 fn predicted_classes(inputs: &Inputs<'_>, order: &[RankedInput]) -> BarChart {
     let mut counts: Vec<(usize, u32)> =
         (0..inputs.classes().len()).map(|class| (class, 0)).collect();
-    order.iter().for_each(|input| counts[input.predicted].1 += 1);
+    for input in order {
+        counts[input.predicted].1 += 1;
+    }
     counts.retain(|&(_, count)| count > 0);
     counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    let name = |class| {
-        if inputs.classes().is_named() {
-            inputs.class_name(class)
-        } else {
-            format!("class {class}")
-        }
-    };
-    let bars =
-        counts.into_iter().take(10).map(|(class, count)| Bar::new(name(class), count.into()));
+    counts.truncate(10);
+    let bars = counts
+        .into_iter()
+        .map(|(class, count)| Bar::new(inputs.class_in_words(class), count.into()));
     BarChart::new("Inputs", bars).ticks(Ticks::Whole)
 }

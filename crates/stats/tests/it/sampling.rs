@@ -47,7 +47,8 @@ fn strata_cover_the_list_without_an_empty_one() {
 #[test]
 fn a_whole_stratified_sample_gives_the_horvitz_thompson_total() {
     let stratum = |size, position, is_fault| Stratum { size, position, is_fault, weight: 1.0 };
-    let drawn = [stratum(3, 0.1, Some(true)), stratum(9, 0.3, Some(false)), stratum(20, 0.7, Some(true))];
+    let drawn =
+        [stratum(3, 0.1, Some(true)), stratum(9, 0.3, Some(false)), stratum(20, 0.7, Some(true))];
     assert_close(stratified_total(&drawn, 0.95).unwrap().estimate, 23.0);
     let census = [stratum(1, 0.2, Some(true)), stratum(1, 0.8, Some(false))];
     let total = stratified_total(&census, 0.95).unwrap();

@@ -7,6 +7,7 @@ use faultrank_inputs::{Inputs, Labels};
 use faultrank_uncertainty::Probabilities;
 
 use super::labels::{self, LabelCells};
+use super::passes::{self, Pass};
 use super::{classes, misfit, outputs};
 use crate::data::Data;
 use crate::error::{Error, Place};
@@ -24,6 +25,8 @@ pub struct ClassifierTables<'a> {
     /// The classifier's outputs, which decide which inputs there are and in what order. Without
     /// them the embeddings do.
     pub outputs: Option<(Data<'a>, OutputKind)>,
+    /// The outputs of an ensemble's other members, or of further passes of dropout, of the same kind.
+    pub more_passes: Vec<Data<'a>>,
     /// The classes' names in order, if the outputs do not give them.
     pub classes: Option<Vec<String>>,
     /// Tables `id,label[,group]` or arrays, of class names or indices. An absent row, a blank, −1
@@ -82,6 +85,8 @@ pub struct JoinedRows<'a> {
     pub reading: Reading,
     /// The ids of arrays that were joined by position, as the inputs had none yet.
     listed_apart: Vec<Ids>,
+    /// The passes' mean and their disagreement, if there were several.
+    ensemble: Option<Inputs<'a>>,
 }
 
 /// A classifier's inputs, ready to be ranked.
@@ -114,7 +119,11 @@ impl<'a> ClassifierTables<'a> {
         let has_outputs = self.outputs.is_some();
         let mut rows = match self.outputs.take() {
             Some((data, kind)) => {
-                JoinedRows::of_outputs(data, kind, self.classes.as_deref(), &options)?
+                let read =
+                    |data| JoinedRows::of_outputs(data, kind, self.classes.as_deref(), &options);
+                let first = read(data)?;
+                let others = std::mem::take(&mut self.more_passes).into_iter().map(read);
+                first.with_passes(others.collect::<Result<_, _>>()?)?
             }
             None => JoinedRows::of_embeddings(self.embeddings.take(), &self.labels, &options)?,
         };
@@ -184,6 +193,7 @@ impl<'a> JoinedRows<'a> {
             groups,
             reading,
             listed_apart: Vec::new(),
+            ensemble: None,
         }
     }
 
@@ -202,6 +212,21 @@ impl<'a> JoinedRows<'a> {
         reading.read(&ids, "inputs", classes.len(), "classes");
         reading.left_out(&sheet.left_out);
         Ok(Self { probabilities: Some(probabilities), ..Self::new(ids, classes, reading) })
+    }
+
+    fn with_passes(mut self, others: Vec<Self>) -> Result<Self, Error> {
+        if others.is_empty() {
+            return Ok(self);
+        }
+        let pass = |own: Self| {
+            Some(Pass { ids: own.ids, classes: own.classes, probabilities: own.probabilities? })
+        };
+        let first = pass(self.clone()).ok_or_else(no_outputs)?;
+        let (count, others) = (others.len(), others.into_iter().filter_map(pass).collect());
+        let (ensemble, join) = passes::ensemble(first, others)?;
+        self.reading.joined(count, "further passes", join);
+        self.probabilities = Some(ensemble.probabilities().clone());
+        Ok(Self { ensemble: Some(ensemble), ..self })
     }
 
     fn of_embeddings(
@@ -341,7 +366,8 @@ impl<'a> JoinedRows<'a> {
     /// If there are no outputs.
     pub fn into_classifier_data(self) -> Result<ClassifierData<'a>, Error> {
         let refused = |cause| self.ids.origin().whole().content(cause);
-        let mut inputs = Inputs::new(self.probabilities.ok_or_else(no_outputs)?);
+        let outputs = self.ensemble.or(self.probabilities.map(Inputs::new));
+        let mut inputs = outputs.ok_or_else(no_outputs)?;
         if self.classes.is_named() {
             inputs = inputs.with_class_names(self.classes.names()).map_err(refused)?;
         }

@@ -2,10 +2,12 @@
 
 mod audit;
 mod classes;
+mod details;
 mod join;
 mod labels;
 mod misfit;
 mod outputs;
+mod passes;
 
 pub use join::{ClassifierData, ClassifierTables, FeatureTable, JoinedRows};
 pub use labels::LabelCells;

@@ -3,6 +3,8 @@
 mod arrow;
 pub mod audit;
 mod display;
+pub mod inputs;
+pub mod inputs_evaluation;
 pub mod model;
 pub(crate) mod records;
 

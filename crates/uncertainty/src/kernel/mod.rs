@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 pub(crate) use self::math::exp_in_place;
 use self::math::{Real, Vector, store_front};
+pub(crate) use self::scores::Column;
 use self::scores::{Totals, eight_of};
 use self::sweep::{Sweeper, rows_in_tile};
 use self::tally::{LogitLeaders, LogitSums, ProbabilitySums, Tally};
@@ -21,23 +22,6 @@ use crate::outputs::{Kind, Values, with_array};
 
 /// About how many values one thread takes at a time. Fewer are not worth waking another for.
 const VALUES_IN_TASK: usize = 1 << 15;
-
-/// A number that is computed for each row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Column {
-    Confidence,
-    /// 1 − confidence.
-    Doubt,
-    Pcs,
-    Margin,
-    Gini,
-    Entropy,
-}
-
-impl Column {
-    const ALL: [Self; 6] =
-        [Self::Confidence, Self::Doubt, Self::Pcs, Self::Margin, Self::Gini, Self::Entropy];
-}
 
 /// All that is computed for each row. A part that nobody asked for is empty.
 #[derive(Clone, Debug, Default)]

@@ -2,9 +2,25 @@
 
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
-use super::Column;
 use super::math::{Real, UNDERFLOW, Vector, exp, ln};
 use super::tally::Tally;
+
+/// A number that is computed for each row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Column {
+    Confidence,
+    /// 1 − confidence.
+    Doubt,
+    Pcs,
+    Margin,
+    Gini,
+    Entropy,
+}
+
+impl Column {
+    pub(super) const ALL: [Self; 6] =
+        [Self::Confidence, Self::Doubt, Self::Pcs, Self::Margin, Self::Gini, Self::Entropy];
+}
 
 /// Eight rows' tallies of values proportional to their probabilities.
 pub(super) struct Totals<S: Simd> {

@@ -1,0 +1,58 @@
+//! The options that let a report show the inputs themselves.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use faultrank::inputs::Explained;
+use faultrank::io::{self, ClassifierData};
+use faultrank::report::inputs::{Gallery, TopInput};
+
+use super::source::Source;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Showing the inputs")]
+pub(super) struct Looks {
+    /// PNG or JPEG images for the report: a folder below which the ids are paths, or one array
+    #[arg(long, value_name = "DIR|FILE", requires = "report")]
+    images: Option<PathBuf>,
+    /// A table with each input's text, such as data.csv:review
+    #[arg(long, value_name = "FILE")]
+    text: Option<PathBuf>,
+}
+
+impl Looks {
+    /// Every input's text, if there are any.
+    pub(super) fn texts(&self, source: &Source, data: &mut ClassifierData) -> Result<Vec<String>> {
+        let Some(path) = &self.text else { return Ok(Vec::new()) };
+        Ok(data.texts(io::open(path, &["text", "texts"])?, &source.columns())?)
+    }
+
+    /// Adds the texts, and the images or the clips' frames.
+    pub(super) fn fill(
+        &self,
+        gallery: &mut Gallery,
+        source: &Source,
+        data: &ClassifierData,
+        texts: &[String],
+    ) -> Result<()> {
+        gallery.add_texts(texts);
+        gallery.add_pictures(match &self.images {
+            Some(path) => io::read_thumbnails(path, &data.inputs, &gallery.rows())?,
+            None => source.strips(&gallery.ids())?,
+        });
+        Ok(())
+    }
+
+    /// The first inputs of an order, as a report shows them.
+    pub(super) fn top(
+        &self,
+        explained: &[Explained],
+        source: &Source,
+        data: &ClassifierData,
+        texts: &[String],
+    ) -> Result<Vec<TopInput>> {
+        let mut gallery = Gallery::of_top(&data.inputs, explained);
+        self.fill(&mut gallery, source, data, texts)?;
+        Ok(TopInput::list(explained, &data.inputs, &data.labels, &gallery))
+    }
+}

@@ -1,0 +1,73 @@
+//! Finds near-copies at the top of a ranking, such as the frames of one video.
+
+use std::collections::HashMap;
+
+use ndarray::{ArrayView2, Axis, s};
+
+use crate::family::Family;
+use crate::neighbours::nearest;
+use crate::sampling::sample;
+use crate::schema::Reader;
+use crate::space::Space;
+
+/// In fewer dimensions than this, unrelated inputs are often close.
+const FEWEST_DIMENSIONS: usize = 8;
+/// A near-copy's squared distance is below this share of what is usual between neighbours in a
+/// small sample, which seldom holds two copies of one input.
+const NEAR: f32 = 0.2;
+
+/// For each of these rows, the position among them of the first that it is a copy of, or its own.
+pub(super) fn originals(reader: &Reader<'_, '_>, rows: &[usize]) -> Vec<usize> {
+    let is_wide = |family: &Family| reader.schema.dimensions(*family) >= FEWEST_DIMENSIONS;
+    let mut families = [Family::Embedding, Family::Prediction].into_iter().filter(is_wide);
+    match families.find_map(|family| Space::fit(reader, family)) {
+        Some(space) => {
+            let usual =
+                usual_distance(space.points(reader, &sample(reader.inputs.rows(), 256)).view());
+            near_copies(space.points(reader, rows).view(), NEAR * usual)
+        }
+        None => exact_copies(reader, rows),
+    }
+}
+
+/// The median squared distance to the nearest other point.
+fn usual_distance(points: ArrayView2<'_, f32>) -> f32 {
+    let found = nearest(points, points, 1, &|query, other| query != other);
+    let mut distances: Vec<f32> =
+        found.iter().flatten().map(|near| near.squared_distance).collect();
+    distances.sort_unstable_by(f32::total_cmp);
+    distances.get(distances.len() / 2).copied().unwrap_or(0.0)
+}
+
+/// Leader clustering: a point within the `limit` of an earlier original is its copy.
+fn near_copies(points: ArrayView2<'_, f32>, limit: f32) -> Vec<usize> {
+    const BLOCK: usize = 1024;
+    let mut originals: Vec<usize> = Vec::with_capacity(points.nrows());
+    for block in points.axis_chunks_iter(Axis(0), BLOCK) {
+        let first = originals.len();
+        let so_far = points.slice(s![..first + block.nrows(), ..]);
+        for found in nearest(block, so_far, 1, &|query, other| other < first + query) {
+            let own = originals.len();
+            // The nearest earlier point may be a copy itself. Chains of copies must not drift.
+            let original = found.first().map(|near| originals[near.index]).filter(|&original| {
+                let gap = &points.row(own) - &points.row(original);
+                gap.dot(&gap) < limit
+            });
+            originals.push(original.unwrap_or(own));
+        }
+    }
+    originals
+}
+
+/// Rows whose outputs and features are the same to six figures.
+fn exact_copies(reader: &Reader<'_, '_>, rows: &[usize]) -> Vec<usize> {
+    let families: Vec<Family> = reader.schema.supplied().chain([Family::Prediction]).collect();
+    let mut first_with = HashMap::<Vec<u32>, usize>::new();
+    let mut originals = Vec::with_capacity(rows.len());
+    for (own, values) in reader.concatenate(&families, rows).rows().into_iter().enumerate() {
+        let key = values.iter().map(|&value| (value as f32).to_bits()).collect();
+        originals.push(*first_with.entry(key).or_insert(own));
+    }
+    // Outputs that are rounded, or come from a few trees, tie without being copies.
+    if 2 * first_with.len() < rows.len() { (0..rows.len()).collect() } else { originals }
+}
