@@ -26,9 +26,8 @@ TOLERANCE = {"LightGBM": 1e-9, "XGBoost": 2e-5}
 CAUSES = {
     "linear trees": "linear trees",
     "vector leaves": "vector leaves",
-    "--category-columns": "lists that fit several columns",
-    "outside ASCII": "names that XGBoost cut short",
-    "before 3.1": "categories that were not saved",
+    "spaces around a cell": "categories that differ only in spaces",
+    "this row is empty": "a CSV row with no values and no id",
     "empty text": "an empty category in CSV",
 }
 
@@ -82,20 +81,24 @@ def compare_files(trial: Trial, model: Trained, frame: pd.DataFrame, options: li
         compare(trial, model, folder / table, options)
 
 
-def follow_advice(trial: Trial, model: Trained, frame: pd.DataFrame, message: str) -> str:
-    """Does what a refusal says, and returns the outcome."""
-    cause = next((cause for words, cause in CAUSES.items() if words in message), None)
+def outcome(trial: Trial, model: Trained, frame: pd.DataFrame, options: list[str]) -> str:
+    """Compares, and if a refusal names an option, does as it says and compares again."""
+    try:
+        compare_files(trial, model, frame, options)
+        return "equal, with the option that a refusal named" if options else "equal"
+    except RefusedError as refusal:
+        message = str(refusal)
     categorical = list(frame.select_dtypes("category"))
-    if cause is None:
-        raise RefusedError(message)
-    if "--category-columns" in message:
-        compare_files(trial, model, frame, [f"--category-columns={name}" for name in categorical])
-    elif "--category-positions" in message:
+    if not options and "--category-columns" in message:
+        return outcome(trial, model, frame, [f"--category-columns={name}" for name in categorical])
+    if not options and "--category-positions" in message:
         codes = {name: frame[name].cat.codes.where(frame[name].notna()) for name in categorical}
-        compare_files(trial, model, frame.assign(**codes), ["--category-positions"])
-    else:
-        return f"refused: {cause}"
-    return f"equal with the option that a refusal named: {cause}"
+        return outcome(trial, model, frame.assign(**codes), ["--category-positions"])
+    for words, cause in CAUSES.items():
+        if words in message:
+            return f"refused: {cause}"
+    print(f"seed {trial.seed}: {message}", file=sys.stderr)
+    return "WRONG: an unexpected refusal"
 
 
 def try_seed(seed: int, folder: Path) -> Trial:
@@ -107,14 +110,7 @@ def try_seed(seed: int, folder: Path) -> Trial:
     frame = random_frame(random, tool)
     model = train(random, frame, folder)
     trial = Trial(seed, f"{tool} {version}")
-    try:
-        try:
-            compare_files(trial, model, frame, [])
-        except RefusedError as refusal:
-            trial.outcome = follow_advice(trial, model, frame, str(refusal))
-    except RefusedError as refusal:
-        print(f"seed {seed}: {refusal}", file=sys.stderr)
-        trial.outcome = "WRONG: an unexpected refusal"
+    trial.outcome = outcome(trial, model, frame, [])
     if max(trial.score_error, trial.shap_error) > TOLERANCE[tool]:
         trial.outcome = "WRONG: different values"
     return trial

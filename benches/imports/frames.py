@@ -15,7 +15,7 @@ CATEGORIES: dict[str, list[Any]] = {
     "digits": ["3", "1", "0", "2", "5", "4"],
     "versions": ["1.1", "1.10", "1.2", "2", "2.0", "1e3"],
     "awkward": ["NA", "null", "a,b", 'say "x"', "None", "nan"],
-    "padded": ["a", "a ", " a", "A", "'=a", "-a"],
+    "padded": [" a", "b ", "A", "'=c", "-d", "a "],
     "blank": ["", "a", "b", "c", "d", "e"],
     "accents": ["Bonn", "Köln", "München", "東京", "Ulm", "Łódź"],
     "many": [f"shop {number}" for number in range(150)],
@@ -35,7 +35,7 @@ LIGHTGBM_CATEGORIES: dict[str, list[Any]] = {
 
 
 def pick(random: np.random.Generator, choices: Sequence[T]) -> T:
-    return choices[random.integers(len(choices))]
+    return choices[int(random.integers(len(choices)))]
 
 
 def numeric_column(random: np.random.Generator, rows: int) -> Any:
@@ -76,7 +76,8 @@ def random_frame(random: np.random.Generator, tool: str) -> pd.DataFrame:
 def signal(random: np.random.Generator, frame: pd.DataFrame) -> np.ndarray:
     """A noisy score on which every column has an effect, and so has its being missing."""
     total = random.normal(size=len(frame)) / 2
-    for _, column in frame.items():
+    for name in frame:
+        column = frame[name]
         if isinstance(column.dtype, pd.CategoricalDtype):
             total += random.normal(size=len(column.cat.categories) + 1)[column.cat.codes]
         else:

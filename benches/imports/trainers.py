@@ -58,6 +58,7 @@ def train_lightgbm(random: np.random.Generator, frame: pd.DataFrame, folder: Pat
         "num_threads": 1,
         "verbose": -1,
     }
+    settings["zero_as_missing"] &= not settings["linear_tree"]
     if settings["boosting"] == "rf":
         settings |= {"bagging_freq": 1, "bagging_fraction": 0.7, "linear_tree": False}
 

@@ -95,6 +95,7 @@ SHAPES = {
     "200000x20-categories-5000": lambda: categorical(200_000, 15, [5000] * 5),
     "200000x20-categories-5000-skewed": lambda: categorical(200_000, 15, [5000] * 5, skew=1.0),
     "20000x12-categories-10-and-5000": lambda: categorical(20_000, 10, [10, 5000]),
+    "100000x14-categories-10-mostly": lambda: categorical(100_000, 4, [10] * 10),
     "100000x24-categories-mostly": lambda: categorical(100_000, 4, [10, 5000] * 10),
 }
 

@@ -1,21 +1,22 @@
-//! Saved models and prioritisers, and the LightGBM and XGBoost imports. Whatever loads is used.
+//! Saved models and prioritisers, and the LightGBM and XGBoost imports, UBJSON included.
+//! Whatever loads is used.
 
 #![no_main]
 
 use faultrank::inputs::{Inputs, Labels, Prioritiser};
 use faultrank::ndarray::{Array2, array};
-use faultrank::rankers::{Model, Rule, Tree, import};
+use faultrank::rankers::import::{self, Imported, Options, Preview, Rounds};
+use faultrank::rankers::{Model, Rule, Tree};
 use faultrank::uncertainty::Probabilities;
-use faultrank::{Features, Silent};
+use faultrank::{Columns, Features, Silent};
 use faultrank_fuzz::{accepted, check_model, check_prioritiser, one_thread};
 
 libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
+    // The length picks the options, so that every seed stays a plain file.
+    let options = &option_sets()[bytes.len() % 4];
     let text = String::from_utf8_lossy(bytes);
-    if let Some(model) = accepted(import::any(&text)) {
-        assert_eq!(model.importances().len(), model.columns().len());
-        if model.columns().len() <= 32 {
-            check_model(&model, &rows_at_the_splits(&model));
-        }
+    if let Some(imported) = accepted(import::read(bytes, options, &SomeValues)) {
+        check_imported(&imported);
     } else if let Some(prioritiser) = accepted(Prioritiser::from_json(&text)) {
         // Saving drops the groups that a file of version 1 holds, which may change its scores.
         accepted(prioritiser.rank(&inputs(), &Labels::none(3), &Silent));
@@ -23,6 +24,38 @@ libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
         check_prioritiser(&saved, &inputs());
     }
 });
+
+fn option_sets() -> [Options; 4] {
+    [
+        Options::default(),
+        Options { missing: Some(1.0), rounds: Rounds::All, ..Options::default() },
+        Options { category_positions: true, rounds: Rounds::First(1), ..Options::default() },
+        Options { category_columns: Some(vec!["kind".into()]), ..Options::default() },
+    ]
+}
+
+/// A table whose columns hold numbers, words or nothing, in turn.
+struct SomeValues;
+
+impl Preview for SomeValues {
+    fn distinct_values(&self, _columns: &Columns, column: usize) -> Vec<String> {
+        let values = [&["0", "1"][..], &[], &["10", "30"], &["red", "é"]][column % 4];
+        values.iter().map(|&value| value.into()).collect()
+    }
+}
+
+fn check_imported(imported: &Imported) {
+    if imported.columns().len() > 32 {
+        return;
+    }
+    for model in imported.models().iter().take(3) {
+        assert_eq!(model.importances().len(), model.columns().len());
+        check_model(model, &rows_at_the_splits(model));
+    }
+    if let Some(scores) = accepted(imported.scores(&rows_at_the_splits(&imported.models()[0]))) {
+        assert_eq!(imported.probabilities(scores.view()).is_some(), imported.has_probabilities());
+    }
+}
 
 /// Enough rows for the fast scorer, with values on and beside the model's thresholds.
 fn rows_at_the_splits(model: &Model) -> Features<'static> {

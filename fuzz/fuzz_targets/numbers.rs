@@ -7,7 +7,7 @@ use faultrank::ndarray::Array2;
 use faultrank::rankers::exact::ExactTree;
 use faultrank::rankers::{Boosting, Forest, Gain, Logistic, Model};
 use faultrank::uncertainty::Probabilities;
-use faultrank::{Error, Examples, Features, Groups, Learner, Silent};
+use faultrank::{Categories, Error, Examples, Features, Groups, Learner, Silent};
 use faultrank_fuzz::{accepted, check_model, check_prioritiser, one_thread};
 
 libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
@@ -32,7 +32,10 @@ fn fit_learner(choice: usize, draw: &mut Draw<'_>) {
         _ => Box::new(Logistic::default()),
     };
     let (rows, has_weights) = (1 + draw.below(48), choice != 5 && draw.below(2) == 1);
-    let features = draw.features(rows);
+    let mut features = draw.features(rows);
+    if choice != 4 && draw.below(2) == 1 {
+        features = with_categories(&features, 1 + draw.below(9));
+    }
     let levels: &[f64] = if choice == 2 { &[0.0, 1.0, 2.0, 59.0, 2000.0] } else { &[0.0, 1.0] };
     let targets: Vec<f64> = (0..rows).map(|_| draw.one_of(levels)).collect();
     let weights = [1.0, 1.0, 0.0, 0.3, 1e-300, 1e-9, 1e15];
@@ -49,6 +52,14 @@ fn fit_learner(choice: usize, draw: &mut Draw<'_>) {
         Err(Error::OneClass { .. } | Error::Empty { .. }) => {}
         Err(error) => panic!("valid examples were refused: {error}"),
     }
+}
+
+/// The same values, with every other column categorical. Those that are no code count as unseen.
+fn with_categories(features: &Features<'_>, count: usize) -> Features<'static> {
+    let names = Categories::texts((0..count).map(|code| format!("k{code}"))).unwrap();
+    let chosen = (0..features.columns().len()).step_by(2).map(|column| (column, names.clone()));
+    let columns = features.columns().clone().with_categories(chosen).unwrap();
+    Features::new(features.values().to_f64(), columns).unwrap()
 }
 
 fn fit_method(method: &Method, draw: &mut Draw<'_>) {

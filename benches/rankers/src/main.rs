@@ -35,6 +35,7 @@ const CASES: &[(&str, &str, &[&str])] = &[
             "200000x20-categories-5000",
             "200000x20-categories-5000-skewed",
             "20000x12-categories-10-and-5000",
+            "100000x14-categories-10-mostly",
             "100000x24-categories-mostly",
         ],
     ),

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use serde::Serialize;
 
 /// One clip's features.
@@ -8,4 +10,11 @@ pub struct ClipFeatures {
     pub temporal: Vec<f64>,
     /// As [`Embedder::embed`](crate::Embedder::embed).
     pub embedding: Vec<f32>,
+}
+
+impl fmt::Display for ClipFeatures {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (temporal, embedding) = (self.temporal.len(), self.embedding.len());
+        write!(f, "{temporal} temporal features and {embedding} embedding values")
+    }
 }

@@ -88,7 +88,7 @@ impl Error {
     pub fn is_cancelled(&self) -> bool {
         match self {
             Self::Core(error) => error.is_cancelled(),
-            Self::Inputs(faultrank_inputs::Error::Core(error)) => error.is_cancelled(),
+            Self::Inputs(error) => error.is_cancelled(),
             Self::InClip { cause, .. } => cause.is_cancelled(),
             _ => false,
         }

@@ -1,9 +1,12 @@
 //! From clips and the classifier under test to a ranking, and the paper's studies of it.
 
+use std::fmt;
+
 use faultrank_core::{Error as CoreError, Progress};
 use faultrank_inputs::{Evaluation, Inputs, Labels, Method, Ranked, SubjectResult};
 use faultrank_uncertainty::Probabilities;
 use ndarray::Array2;
+use serde::Serialize;
 
 use crate::{BadClip, Clips, Error, Extraction, Extractor, FittedNoise, Frames, Noise, Sampling};
 
@@ -44,7 +47,7 @@ pub struct Subject<'a> {
 }
 
 /// The result of [`Subject::rank`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct RankedClips {
     /// The unlabelled clips, likeliest mistake first, and what was learned.
@@ -53,6 +56,16 @@ pub struct RankedClips {
     pub ids: Vec<String>,
     /// The clips that were used though they are damaged; see [`Clips::allow_damaged`].
     pub damaged: Vec<BadClip>,
+}
+
+/// A line for each ranked clip: its rank, its score and its id.
+impl fmt::Display for RankedClips {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (rank, clip) in (1..).zip(&self.ranked.order) {
+            writeln!(f, "{rank:>5}  {:>8.4}  {}", clip.score, self.ids[clip.row].escape_debug())?;
+        }
+        Ok(())
+    }
 }
 
 impl Subject<'_> {

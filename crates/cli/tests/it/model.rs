@@ -206,3 +206,39 @@ fn rounds_and_the_missing_value_are_options() {
     let scores = folder.run("model score missing.json x.csv --missing -999").numbers("score");
     assert_eq!(scores[0], scores[1]);
 }
+
+#[test]
+fn dictionaries_that_pandas_saved_as_parquet_get_the_tools_scores() {
+    for (model, table) in
+        [("booleans.txt", "booleans.parquet"), ("postcodes.json", "postcodes.parquet")]
+    {
+        let expected = format!("{model}.expected.json");
+        let files = [model, table, &expected].map(|name| format!("frames/{name}"));
+        let folder = imported(&files.each_ref().map(String::as_str));
+        let expected: serde_json::Value =
+            serde_json::from_str(&folder.read(&expected).unwrap()).unwrap();
+        let found = folder.run(&format!("model score {model} {table}")).numbers("score");
+        assert_eq!(found.len(), 16);
+        for (row, found) in found.iter().enumerate() {
+            assert!((found - expected["raw"][row].as_f64().unwrap()).abs() < 1e-6, "{model}");
+        }
+    }
+}
+
+#[test]
+fn categories_that_a_table_cannot_tell_apart_are_refused() {
+    let folder = imported(&["frames/multiclass.txt"]);
+    let model = folder.read("multiclass.txt").unwrap();
+    folder.write("x.csv", "amount,kind\n1,red\n1,\n");
+    for (category, words) in
+        [("\"\"", "empty text as a category"), ("\"red \"", "spaces around a cell")]
+    {
+        folder.write("m.txt", &model.replace("\"green\"", category));
+        folder.assert_refused("model score m.txt x.csv", words);
+    }
+    folder.write("m.txt", &model.replace("\"red\"", "\" red\""));
+    assert_eq!(
+        folder.run("model score m.txt x.csv").out,
+        folder.run("model score multiclass.txt x.csv").out
+    );
+}

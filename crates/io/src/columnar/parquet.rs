@@ -165,6 +165,8 @@ fn with_views(field: &FieldRef) -> FieldRef {
     let kind = match field.data_type() {
         DataType::Utf8 | DataType::LargeUtf8 => DataType::Utf8View,
         DataType::Binary | DataType::LargeBinary => DataType::BinaryView,
+        // pandas saves a category of truth values so, and the decoder cannot rebuild one.
+        DataType::Dictionary(_, values) if **values == DataType::Boolean => DataType::Boolean,
         DataType::Struct(children) => DataType::Struct(children.iter().map(with_views).collect()),
         DataType::List(item) => DataType::List(with_views(item)),
         DataType::LargeList(item) => DataType::LargeList(with_views(item)),

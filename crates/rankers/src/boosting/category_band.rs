@@ -7,17 +7,28 @@ use super::category_search::{CategorySearch, FoundSet};
 use super::sums::Sums;
 use crate::category_bins::{CategoryColumn, MAX_BINS, RankedBin};
 
-/// The columns whose bins for one row are fetched together.
+/// The bundles whose bins for one row are fetched together.
 const WIDTH: usize = (1 << u16::BITS) / MAX_BINS;
+/// The most bins in a bundle of several columns. More would cost more to sum than they save.
+const MAX_JOINT_BINS: usize = 512;
 /// The histogram updates that justify waking another thread.
 const UPDATES_PER_JOB: usize = 1 << 13;
 
-/// Up to [`WIDTH`] columns. Their histograms lie end to end in one array.
+/// Up to [`WIDTH`] bundles. Their histograms lie end to end in one array.
 pub(super) struct CategoryBand<'a> {
-    columns: Vec<&'a CategoryColumn>,
-    /// For each row and column, the position of its bin in that array.
+    bundles: Vec<Bundle<'a>>,
+    /// For each row and bundle, the position of its bin in that array.
     cells: Vec<[u16; WIDTH]>,
     /// The length of that array.
+    height: usize,
+}
+
+/// Columns that share a histogram, with a bin for each combination of theirs, so that one addition
+/// serves them all. The first column's bin changes fastest. A tall column is alone in its bundle.
+#[derive(Clone)]
+struct Bundle<'a> {
+    columns: Vec<&'a CategoryColumn>,
+    /// The product of their heights.
     height: usize,
 }
 
@@ -30,12 +41,28 @@ pub(super) struct CategoryTask<'a> {
     pub(super) search: Option<CategorySearch>,
 }
 
-/// Deals columns into bands in turn, so that the tall ones are shared out among threads.
-pub(super) fn category_bands(mut columns: Vec<&CategoryColumn>) -> Vec<CategoryBand<'_>> {
-    columns.sort_by_key(|column| column.height());
-    let count = columns.len().div_ceil(WIDTH).max(columns.len().min(2));
-    let band = |first| CategoryBand::new(columns[first..].iter().copied().step_by(count).collect());
+/// Deals bundles into bands in turn, so that the tall ones are shared out among threads.
+pub(super) fn category_bands(columns: Vec<&CategoryColumn>) -> Vec<CategoryBand<'_>> {
+    let bundles = bundles(columns);
+    let tall = bundles.iter().filter(|bundle| bundle.height > MAX_JOINT_BINS).count();
+    let count = bundles.len().div_ceil(WIDTH).max(tall.min(2));
+    let band = |first| CategoryBand::new(bundles[first..].iter().step_by(count).cloned().collect());
     (0..count).into_par_iter().map(band).collect()
+}
+
+fn bundles(mut columns: Vec<&CategoryColumn>) -> Vec<Bundle<'_>> {
+    columns.sort_by_key(|column| column.height());
+    let mut bundles: Vec<Bundle<'_>> = Vec::new();
+    for column in columns {
+        match bundles.last_mut() {
+            Some(last) if last.height * column.height() <= MAX_JOINT_BINS => {
+                last.columns.push(column);
+                last.height *= column.height();
+            }
+            _ => bundles.push(Bundle { columns: vec![column], height: column.height() }),
+        }
+    }
+    bundles
 }
 
 /// The best set for the smaller and for the larger of two siblings; the first band's on a tie.
@@ -63,16 +90,21 @@ pub(super) fn search_category_bands<'a>(
 }
 
 impl<'a> CategoryBand<'a> {
-    fn new(columns: Vec<&'a CategoryColumn>) -> Self {
-        let mut cells = vec![[0; WIDTH]; columns[0].bins.len()];
+    fn new(bundles: Vec<Bundle<'a>>) -> Self {
+        let mut cells = vec![[0; WIDTH]; bundles[0].columns[0].bins.len()];
         let mut height = 0;
-        for (lane, column) in columns.iter().enumerate() {
-            for (row, &bin) in cells.iter_mut().zip(&column.bins) {
-                row[lane] = height as u16 + bin;
+        for (lane, bundle) in bundles.iter().enumerate() {
+            let (mut start, mut stride) = (height as u16, 1);
+            for column in &bundle.columns {
+                for (row, &bin) in cells.iter_mut().zip(&column.bins) {
+                    row[lane] += start + stride * bin;
+                }
+                start = 0;
+                stride *= column.height() as u16;
             }
-            height += column.height();
+            height += bundle.height;
         }
-        Self { columns, cells, height }
+        Self { bundles, cells, height }
     }
 
     fn search_siblings(
@@ -97,7 +129,7 @@ impl<'a> CategoryBand<'a> {
     fn build(&self, rows: Rows<'_>, histogram: &mut Vec<Sums>) {
         histogram.clear();
         histogram.resize(self.height, Sums::default());
-        match self.columns.len() {
+        match self.bundles.len() {
             1 => self.add::<1>(rows, histogram),
             2 => self.add::<2>(rows, histogram),
             3 => self.add::<3>(rows, histogram),
@@ -106,9 +138,9 @@ impl<'a> CategoryBand<'a> {
     }
 
     #[inline(never)]
-    fn add<const COLUMNS: usize>(&self, rows: Rows<'_>, histogram: &mut [Sums]) {
+    fn add<const BUNDLES: usize>(&self, rows: Rows<'_>, histogram: &mut [Sums]) {
         for (&row, &sums) in rows.numbers.iter().zip(rows.sums) {
-            for &cell in &self.cells[row as usize][..COLUMNS] {
+            for &cell in &self.cells[row as usize][..BUNDLES] {
                 histogram[usize::from(cell)] += sums;
             }
         }
@@ -121,10 +153,36 @@ impl<'a> CategoryBand<'a> {
         ranked: &mut Vec<RankedBin>,
     ) -> Option<FoundSet<'a>> {
         let mut best = None;
-        for &column in &self.columns {
-            let (own, rest) = histogram.split_at(column.height());
-            best = FoundSet::better(best, search.best(column, own, ranked));
+        for bundle in &self.bundles {
+            let (own, rest) = histogram.split_at(bundle.height);
+            best = FoundSet::better(best, bundle.search(search, own, ranked));
             histogram = rest;
+        }
+        best
+    }
+}
+
+impl<'a> Bundle<'a> {
+    fn search(
+        &self,
+        search: &CategorySearch,
+        joint: &[Sums],
+        ranked: &mut Vec<RankedBin>,
+    ) -> Option<FoundSet<'a>> {
+        if let [column] = self.columns[..] {
+            return search.best(column, joint, ranked);
+        }
+        let (mut best, mut stride) = (None, 1);
+        for &column in &self.columns {
+            // A column's own histogram is the joint one, summed over the other columns' bins.
+            let mut own = vec![Sums::default(); column.height()];
+            for cycle in joint.chunks(stride * own.len()) {
+                for (sums, run) in own.iter_mut().zip(cycle.chunks(stride)) {
+                    *sums += run.iter().copied().sum();
+                }
+            }
+            best = FoundSet::better(best, search.best(column, &own, ranked));
+            stride *= column.height();
         }
         best
     }

@@ -56,6 +56,8 @@ fn assert_equals_its_tool(file: &str, options: &Options) -> Imported {
 fn every_kind_of_category_is_matched_by_value() {
     let files = [
         "booleans.txt",
+        "booleans-beside-bits.txt",
+        "booleans-in-order.txt",
         "fractions.txt",
         "ordered.txt",
         "ordered-numbers.txt",

@@ -45,10 +45,12 @@ pub(super) fn categories(
     let lists = lists(file)?;
     let candidates = candidates(file, columns.len());
     let tied = match named {
-        Some(names) => named_columns(names, columns, &lists, &candidates)?,
+        Some(names) => {
+            named_columns(names, columns, &lists, &candidates)?.into_iter().map(Some).collect()
+        }
         None => infer_columns(&lists, &candidates, columns, table)?,
     };
-    Ok(tied.into_iter().zip(lists).collect())
+    Ok(tied.into_iter().zip(lists).filter_map(|(column, list)| Some((column?, list))).collect())
 }
 
 fn lists(file: &File<'_>) -> Result<Vec<SavedCategories>, ImportError> {
@@ -129,12 +131,13 @@ fn named_columns(
     Ok(tied)
 }
 
+/// Each list's column; `None` where that is uncertain but makes no difference.
 fn infer_columns(
     lists: &[SavedCategories],
     candidates: &[Candidate],
     columns: &Columns,
     table: &dyn Preview,
-) -> Result<Vec<usize>, ImportError> {
+) -> Result<Vec<Option<usize>>, ImportError> {
     let untied = || ImportError::UntiedCategories { lists: Count(lists.len(), "list").to_string() };
     if lists.is_empty() {
         return Ok(Vec::new());
@@ -148,7 +151,7 @@ fn infer_columns(
     let cheapest = cheapest_costs(&costs(lists, candidates, columns, table));
     let usual: Vec<&Candidate> = candidates.iter().filter(|own| own.is_categorical).collect();
 
-    let mut tied: Vec<usize> = Vec::new();
+    let mut tied = Vec::new();
     for (number, (list, costs)) in lists.iter().zip(cheapest).enumerate() {
         let mut by_cost: Vec<(f64, &Candidate)> =
             costs.into_iter().zip(&candidates[number..]).collect();
@@ -159,13 +162,26 @@ fn infer_columns(
         let is_usual = usual.len() == lists.len() && usual[number].column == best.column;
         // Words in a column that is taken for numbers are refused later, so they cannot mislead.
         let is_safe = lead > 0.0 || list.categories().are_words();
-        let is_certain = lead >= DECISIVE || (is_usual && is_safe) || list.are_positions();
-        if !(cost.is_finite() && is_certain) {
+        let is_certain = lead >= DECISIVE || (is_usual && is_safe);
+        if !(cost.is_finite() && (is_certain || spells_its_positions(list))) {
             return Err(untied());
         }
-        tied.push(best.column);
+        tied.push(is_certain.then_some(best.column));
     }
     Ok(tied)
+}
+
+/// Whether each category, read as a number, is its own position, as in `[False, True]`.
+fn spells_its_positions(list: &SavedCategories) -> bool {
+    let mut names = list.categories().names().iter().zip(0..);
+    names.all(|(name, position)| Categories::number(name) == Some(f64::from(position)))
+}
+
+/// Whether a list of truth values meets a column of digits, which pandas would not have written.
+fn is_spelled_otherwise(list: &SavedCategories, values: &[String]) -> bool {
+    let is_word = |text: &String| text.starts_with(char::is_alphabetic);
+    let categories = list.categories();
+    !categories.is_text() && categories.names().iter().all(is_word) && !values.iter().all(is_word)
 }
 
 /// For list `i` and each `skip`, what it costs that the list belongs to candidate `i + skip`.
@@ -189,6 +205,7 @@ fn costs(
                 let against =
                     unlisted(&lists[number], values) - candidate.unexpected_if_plain(values);
                 cost += CONTRADICTION * against;
+                cost += f64::from(is_spelled_otherwise(&lists[number], values));
             }
             costs[number][at - number] = cost;
         }

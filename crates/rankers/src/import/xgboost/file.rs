@@ -101,7 +101,7 @@ impl Settings {
 
 /// A file's content, in either encoding.
 #[derive(Clone, Copy)]
-pub(in crate::import) enum Content<'a> {
+pub(crate) enum Content<'a> {
     Json(&'a str),
     Ubjson(&'a [u8]),
 }
