@@ -2,8 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use faultrank_inputs::Inputs;
-use faultrank_tables::{Error, Place};
+use faultrank_tables::{Error, Ids, Place};
 use jpeg_encoder::{ColorType, Encoder};
 use ndarray::{Array3, ArrayD, Axis, Ix3, s};
 use zune_jpeg::JpegDecoder;
@@ -33,18 +32,18 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 /// folder; or if the array has another shape.
 pub fn read_thumbnails(
     source: impl AsRef<Path>,
-    inputs: &Inputs<'_>,
+    ids: &Ids,
     rows: &[usize],
 ) -> Result<Vec<Vec<u8>>, Error> {
     let source = source.as_ref();
     if source.is_dir() {
-        return rows.iter().map(|&row| of_file(&find(source, &inputs.id(row))?)).collect();
+        return rows.iter().map(|&row| of_file(&find(source, &ids.get(row))?)).collect();
     }
     let array = match open_any(source, &["images", "image", "x"])? {
-        Opened::Array(array) if array.shape().first() == Some(&inputs.rows()) => array,
+        Opened::Array(array) if array.shape().first() == Some(&ids.rows()) => array,
         _ => {
             let message =
-                format!("expected a folder of images, or an array of {} of them", inputs.rows());
+                format!("expected a folder of images, or an array of {} of them", ids.rows());
             return Err(Place::file(source).invalid(message));
         }
     };

@@ -6,12 +6,15 @@ use anyhow::Result;
 use faultrank::inputs::Explained;
 use faultrank::io::{self, ClassifierData};
 use faultrank::report::inputs::{Gallery, TopInput};
+use faultrank::tables::{Ids, JoinedRows};
 
 use super::source::Source;
 
+const TEXT_ARRAYS: [&str; 2] = ["text", "texts"];
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Showing the inputs")]
-pub(super) struct Looks {
+pub(crate) struct Looks {
     /// PNG or JPEG images for the report: a folder below which the ids are paths, or one array
     #[arg(long, value_name = "DIR|FILE", requires = "report")]
     images: Option<PathBuf>,
@@ -24,20 +27,30 @@ impl Looks {
     /// Every input's text, if there are any.
     pub(super) fn texts(&self, source: &Source, data: &mut ClassifierData) -> Result<Vec<String>> {
         let Some(path) = &self.text else { return Ok(Vec::new()) };
-        Ok(data.texts(io::open(path, &["text", "texts"])?, &source.columns())?)
+        Ok(data.texts(io::open(path, &TEXT_ARRAYS)?, &source.columns())?)
+    }
+
+    /// The same for rows that may have no outputs.
+    pub(crate) fn texts_of_rows(
+        &self,
+        source: &Source,
+        rows: &mut JoinedRows<'_>,
+    ) -> Result<Vec<String>> {
+        let Some(path) = &self.text else { return Ok(Vec::new()) };
+        Ok(rows.texts(io::open(path, &TEXT_ARRAYS)?, &source.columns())?)
     }
 
     /// Adds the texts, and the images or the clips' frames.
-    pub(super) fn fill(
+    pub(crate) fn fill(
         &self,
         gallery: &mut Gallery,
         source: &Source,
-        data: &ClassifierData,
+        ids: &Ids,
         texts: &[String],
     ) -> Result<()> {
         gallery.add_texts(texts);
         gallery.add_pictures(match &self.images {
-            Some(path) => io::read_thumbnails(path, &data.inputs, &gallery.rows())?,
+            Some(path) => io::read_thumbnails(path, ids, &gallery.rows())?,
             None => source.strips(&gallery.ids())?,
         });
         Ok(())
@@ -52,7 +65,7 @@ impl Looks {
         texts: &[String],
     ) -> Result<Vec<TopInput>> {
         let mut gallery = Gallery::of_top(&data.inputs, explained);
-        self.fill(&mut gallery, source, data, texts)?;
+        self.fill(&mut gallery, source, &data.ids, texts)?;
         Ok(TopInput::list(explained, &data.inputs, &data.labels, &gallery))
     }
 }

@@ -10,6 +10,7 @@ mod source;
 
 use anyhow::Result;
 
+pub(crate) use self::looks::Looks;
 pub(crate) use self::source::Source;
 use crate::Context;
 

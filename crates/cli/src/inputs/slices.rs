@@ -58,7 +58,7 @@ impl Slices {
         context.note(slices.summary());
         if let Some(path) = &self.report {
             let mut gallery = Gallery::of_slices(inputs, &slices);
-            self.looks.fill(&mut gallery, &self.source, &data, &texts)?;
+            self.looks.fill(&mut gallery, &self.source, &data.ids, &texts)?;
             io::write_text(
                 path,
                 &report::inputs::slices(inputs, labels, &slices, &gallery).to_html(),

@@ -99,7 +99,6 @@ impl Source {
             }
             _ => bail!("give --embeddings, or outputs with --probabilities, --logits or --sigmoid"),
         };
-        context.note(&rows.reading);
         #[cfg(feature = "video")]
         if let Some(clips) = self.clip_features(&rows.ids, context)? {
             let mut rows = rows;

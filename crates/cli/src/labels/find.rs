@@ -2,11 +2,10 @@
 
 use anyhow::Result;
 use faultrank::inputs::audit::find;
-use faultrank::io::write_text;
-use faultrank::report::labels::audit_page;
+use faultrank::report::labels::AuditPage;
 use faultrank::tables::results::audit::suspect_records;
 
-use super::options::{AuditArgs, labels_name};
+use super::options::AuditArgs;
 use crate::context::Format;
 use crate::{Context, OutputPath};
 
@@ -27,14 +26,14 @@ pub(crate) struct Find {
 
 impl Find {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let rows = self.audit.source.join(context)?;
+        let (rows, texts) = self.audit.read(context)?;
         let settings = self.audit.settings(context.seed);
         let audit = find(&rows.sources()?, &rows.labels, &settings, &context.progress())?;
         audit.notes().iter().for_each(|note| context.note(note));
         context.note(&audit);
         if let Some(path) = &self.report {
             let id = |row| rows.ids.get(row).into_owned();
-            write_text(path, &audit_page(&labels_name(&rows), &audit, &id).to_html())?;
+            self.audit.write_page(AuditPage::of_audit(&audit, &id), &rows, &texts, path)?;
         }
         let is_for_a_person = context.format() == Format::Table;
         let count = self.top.unwrap_or(if is_for_a_person { SHOWN } else { usize::MAX });

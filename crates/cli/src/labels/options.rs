@@ -1,17 +1,19 @@
 //! The options that several `labels` commands take.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use clap::builder::Resettable;
 use faultrank::inputs::audit::{self, Outputs, Scorer};
 use faultrank::io::suite::{Executable, SuiteFile, SuiteOptions};
+use faultrank::io::write_text;
 use faultrank::isonoise::{BuiltinIsolator, IsolatorKind, Isonoise, Number, Posterior};
+use faultrank::report::labels::AuditPage;
 use faultrank::tables::{ColumnOptions, JoinedRows};
 
 use crate::Context;
-use crate::inputs::Source;
+use crate::inputs::{Looks, Source};
 
 /// What to audit, and how.
 #[derive(clap::Args)]
@@ -26,9 +28,33 @@ pub(super) struct AuditArgs {
     in_sample: bool,
     #[command(flatten)]
     pub(super) source: Source,
+    #[command(flatten)]
+    looks: Looks,
 }
 
 impl AuditArgs {
+    /// The rows, and their texts if there are any.
+    pub(super) fn read(&self, context: &Context) -> Result<(JoinedRows<'static>, Vec<String>)> {
+        let mut rows = self.source.join(context)?;
+        let texts = self.looks.texts_of_rows(&self.source, &mut rows)?;
+        context.note(&rows.reading);
+        Ok((rows, texts))
+    }
+
+    /// Writes a page, with the rows' texts and pictures.
+    pub(super) fn write_page(
+        &self,
+        mut page: AuditPage<'_>,
+        rows: &JoinedRows<'_>,
+        texts: &[String],
+        path: &Path,
+    ) -> Result<()> {
+        self.looks.fill(&mut page.gallery, &self.source, &rows.ids, texts)?;
+        let files: Vec<_> =
+            rows.label_cells.iter().map(|cells| cells.path.to_string_lossy()).collect();
+        Ok(write_text(path, &page.build(&files.join(", ")).to_html())?)
+    }
+
     pub(super) fn settings(&self, seed: u64) -> audit::Settings {
         let outputs = match (self.out_of_sample, self.in_sample) {
             (true, _) => Outputs::OutOfSample,
@@ -37,12 +63,6 @@ impl AuditArgs {
         };
         audit::Settings { method: self.method, outputs, seed, ..audit::Settings::default() }
     }
-}
-
-/// The files of the labels, to head a page.
-pub(super) fn labels_name(rows: &JoinedRows<'_>) -> String {
-    let paths = rows.label_cells.iter().map(|cells| cells.path.display().to_string());
-    paths.collect::<Vec<_>>().join(", ")
 }
 
 /// Adapts the options of a [`Source`] to an audit, which needs labels but no outputs.

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use faultrank::inputs::audit::{self, Ending, Limits};
-use faultrank::io::{ReviewLedger, open, write_text};
-use faultrank::report::labels::review_page;
+use faultrank::io::{ReviewLedger, open};
+use faultrank::report::labels::AuditPage;
 use faultrank::tables::JoinedRows;
 use faultrank::tables::results::audit::answer_records;
 
-use super::options::{AuditArgs, labels_name};
+use super::options::AuditArgs;
 use super::reviewer::Person;
 use crate::{Context, OutputPath};
 
@@ -43,7 +43,7 @@ pub(crate) struct Review {
 
 impl Review {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let rows = self.audit.source.join(context)?;
+        let (rows, texts) = self.audit.read(context)?;
         let usual_log = || ReviewLedger::usual_log(&rows).filter(|_| self.answers.is_none());
         let log = self.exchange.as_deref().map(Path::to_owned).or_else(usual_log);
         ensure!(
@@ -63,7 +63,7 @@ impl Review {
                 .note(format_args!("resuming from {}; remove it to start afresh", path.display()));
         }
 
-        let ending = self.ask(&rows, &mut review, &mut ledger, context)?;
+        let ending = self.ask(&rows, &texts, &mut review, &mut ledger, context)?;
         ledger.save(&review)?;
         context.note(ending);
         context.note(review.summary());
@@ -77,7 +77,7 @@ impl Review {
         }
         if let Some(path) = &self.report {
             let id = |row| rows.ids.get(row).into_owned();
-            write_text(path, &review_page(&labels_name(&rows), &review, &id).to_html())?;
+            self.audit.write_page(AuditPage::of_review(&review, &id), &rows, &texts, path)?;
         }
         context.print(&answer_records(&review, &rows.ids))
     }
@@ -85,6 +85,7 @@ impl Review {
     fn ask(
         &self,
         rows: &JoinedRows<'_>,
+        texts: &[String],
         review: &mut audit::Review,
         ledger: &mut ReviewLedger<'_, '_>,
         context: &Context,
@@ -96,7 +97,7 @@ impl Review {
         }
         // Before the first question, so that no answer is given that cannot be kept.
         ledger.save(review)?;
-        let mut person = Person::new(&rows.ids, &rows.classes);
+        let mut person = Person::new(&rows.ids, &rows.classes, texts);
         Ok(review
             .run(&mut person, &mut |review| ledger.save(review).map_err(audit::Error::custom))?)
     }

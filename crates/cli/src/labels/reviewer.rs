@@ -20,6 +20,8 @@ const HELP: &str = "Type p if the label is right and passes, f if it is wrong an
 pub(super) struct Person<'a> {
     ids: &'a Ids,
     classes: &'a Columns,
+    /// Each row's text, or none at all.
+    texts: &'a [String],
     has_seen_help: bool,
 }
 
@@ -30,8 +32,8 @@ enum Step {
 }
 
 impl<'a> Person<'a> {
-    pub(super) fn new(ids: &'a Ids, classes: &'a Columns) -> Self {
-        Self { ids, classes, has_seen_help: false }
+    pub(super) fn new(ids: &'a Ids, classes: &'a Columns, texts: &'a [String]) -> Self {
+        Self { ids, classes, texts, has_seen_help: false }
     }
 
     fn converse(&mut self, question: &Question) -> io::Result<Reply> {
@@ -42,6 +44,9 @@ impl<'a> Person<'a> {
         let (id, label) = (self.ids.get(question.row), self.name(question.given));
         let row = if self.ids.names().is_some() { "" } else { "Row " };
         writeln!(screen, "\n{}", harmless(&format!("{row}{id}:  labelled {label}")))?;
+        for line in self.texts.get(question.row).into_iter().flat_map(|text| text.lines()) {
+            writeln!(screen, "  | {}", harmless(line))?;
+        }
 
         let understand = |text: &str| match (text.parse(), Key::of(text)) {
             (Ok(Label::Pass), _) => {

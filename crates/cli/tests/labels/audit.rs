@@ -118,3 +118,15 @@ fn answers_may_be_a_column_added_to_the_table_of_find() {
     desk.refuses(&words("review", "--answers typo.csv"), "dgo");
     desk.refuses(&words("review", "--answers again.csv --out outputs.csv"), "would replace");
 }
+
+#[test]
+fn a_question_and_the_report_show_the_text_as_text() {
+    let desk = desk();
+    let lines = (0..60).map(|row| format!("x{row},<b>story {row}\n"));
+    desk.write("texts.csv", &lines.fold("id,text\n".to_owned(), |all, line| all + &line));
+    let ran = desk.succeeds(&words("review", "--text texts.csv --report review.html"));
+    assert!(ran.err.contains("x4:  labelled b\n  | <b>story 4\n"), "{}", ran.err);
+    let page = desk.read("review.html");
+    assert!(page.contains("Labelled b, but looks like dog") && page.contains("story 4"));
+    assert!(!page.contains("<b>story"));
+}

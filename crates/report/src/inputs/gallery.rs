@@ -41,7 +41,11 @@ impl Gallery {
     }
 
     fn of(inputs: &Inputs<'_>, rows: impl Iterator<Item = usize>) -> Self {
-        let named = |row| (row, Appearance { id: inputs.id(row).into(), ..Appearance::default() });
+        Self::of_rows(rows, &|row| inputs.id(row).into())
+    }
+
+    pub(crate) fn of_rows(rows: impl Iterator<Item = usize>, id: &dyn Fn(usize) -> String) -> Self {
+        let named = |row| (row, Appearance { id: id(row), ..Appearance::default() });
         Self(rows.map(named).collect())
     }
 
@@ -70,18 +74,22 @@ impl Gallery {
     }
 
     pub(super) fn get(&self, inputs: &Inputs<'_>, row: usize) -> Appearance {
-        let bare = || Appearance { id: inputs.id(row).into(), ..Appearance::default() };
+        self.get_or(row, &|row| inputs.id(row).into())
+    }
+
+    pub(crate) fn get_or(&self, row: usize, id: &dyn Fn(usize) -> String) -> Appearance {
+        let bare = || Appearance { id: id(row), ..Appearance::default() };
         self.0.get(&row).cloned().unwrap_or_else(bare)
     }
 }
 
 impl Appearance {
     /// Whether there is anything to see beyond the id.
-    pub(super) fn is_visible(&self) -> bool {
+    pub(crate) fn is_visible(&self) -> bool {
         self.picture.is_some() || !self.text.is_empty()
     }
 
-    pub(super) fn tile(&self, caption: String, length: usize) -> Tile {
+    pub(crate) fn tile(&self, caption: String, length: usize) -> Tile {
         Tile::new(&self.id, caption, &self.text, self.picture.as_deref(), length)
     }
 }

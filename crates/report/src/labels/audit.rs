@@ -2,21 +2,70 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use faultrank_inputs::Labels;
-use faultrank_inputs::audit::{Answer, Audit, Review, Suspect};
+use faultrank_inputs::audit::{Answer, Audit, Review};
 
+use super::suspects::Suspects;
 use crate::chart::{Bar, BarChart, Line, LineChart};
-use crate::format::{count, fixed, percent, shortened};
+use crate::format::{count, fixed, shortened};
+use crate::inputs::Gallery;
 use crate::{Cell, Headline, Page, Table};
 
 const MAX_LISTED: usize = 50;
 const MAX_PAIRS: usize = 12;
-const NEIGHBOURS: usize = 5;
 
-/// The likeliest wrong labels beside their nearest neighbours, and the classes that get mixed up.
-///
-/// `id` gives a row's name.
+/// The page of [`AuditPage::of_audit`], with ids alone.
 pub fn audit_page(name: &str, audit: &Audit, id: &dyn Fn(usize) -> String) -> Page {
+    AuditPage::of_audit(audit, id).build(name)
+}
+
+/// The page of [`AuditPage::of_review`], with ids alone.
+pub fn review_page(name: &str, review: &Review, id: &dyn Fn(usize) -> String) -> Page {
+    AuditPage::of_review(review, id).build(name)
+}
+
+/// A page about an audit or its review, which can be given the rows' texts and pictures.
+pub struct AuditPage<'a> {
+    /// The rows that the page shows. They start with only an id: add what you have.
+    pub gallery: Gallery,
+    suspects: Suspects<'a>,
+    review: Option<&'a Review>,
+}
+
+impl<'a> AuditPage<'a> {
+    /// The likeliest wrong labels beside their nearest neighbours, and the classes that get mixed
+    /// up. `id` gives a row's name.
+    pub fn of_audit(audit: &'a Audit, id: &'a dyn Fn(usize) -> String) -> Self {
+        let suspects = Suspects::new(audit, audit.suspects().iter().take(MAX_LISTED).collect(), id);
+        Self { gallery: suspects.gallery(), suspects, review: None }
+    }
+
+    /// What a review corrected, how many labels were wrong, and the suspects that are left.
+    pub fn of_review(review: &'a Review, id: &'a dyn Fn(usize) -> String) -> Self {
+        let asked: HashSet<usize> =
+            review.log().answers().iter().map(|answer| answer.row).collect();
+        let unasked =
+            review.audit().suspects().iter().filter(|suspect| !asked.contains(&suspect.row));
+        let suspects = Suspects::new(review.audit(), unasked.take(MAX_LISTED).collect(), id);
+        Self { gallery: suspects.gallery(), suspects, review: Some(review) }
+    }
+
+    /// The page, with `name` below its title.
+    pub fn build(&self, name: &str) -> Page {
+        let audit = self.suspects.audit;
+        let (mut page, heading, labels) = match self.review {
+            None => (audit_overview(name, audit), "Suspects", audit.labels().clone()),
+            Some(review) => (
+                review_overview(name, review, self.suspects.id),
+                "Not asked about",
+                review.corrected(),
+            ),
+        };
+        self.suspects.add_section(&mut page, heading, &labels, &self.gallery);
+        page
+    }
+}
+
+fn audit_overview(name: &str, audit: &Audit) -> Page {
     let flagged = audit.flagged().count();
     let mut page = Page::new("Labels worth a second look");
     page.subtitle(name).headlines([
@@ -34,15 +83,10 @@ pub fn audit_page(name: &str, audit: &Audit, id: &dyn Fn(usize) -> String) -> Pa
         audit.mix_ups().into_iter().map(|pair| ((pair.given, pair.suggested), pair.flagged));
     let caption = "Each label, then the class that its flagged rows look like.";
     add_pairs(&mut page, audit, pairs.collect(), "Flagged rows", caption);
-    let first: Vec<&Suspect> = audit.suspects().iter().take(MAX_LISTED).collect();
-    add_suspects(page.section("Suspects"), audit, &first, audit.labels(), id);
     page
 }
 
-/// What a review corrected, how many labels were wrong, and the suspects that are left.
-///
-/// `id` gives a row's name.
-pub fn review_page(name: &str, review: &Review, id: &dyn Fn(usize) -> String) -> Page {
+fn review_overview(name: &str, review: &Review, id: &dyn Fn(usize) -> String) -> Page {
     let (audit, summary) = (review.audit(), review.summary());
     let mut headlines = vec![
         Headline::new(count(summary.labelled), "labels"),
@@ -71,13 +115,6 @@ pub fn review_page(name: &str, review: &Review, id: &dyn Fn(usize) -> String) ->
     let caption = "Each wrong label, then the class that it was corrected to.";
     add_pairs(&mut page, audit, pairs.into_iter().collect(), "Corrections", caption);
     add_corrections(&mut page, review, id);
-
-    let asked: HashSet<usize> = answers.iter().map(|answer| answer.row).collect();
-    let unasked = audit.suspects().iter().filter(|suspect| !asked.contains(&suspect.row));
-    let left: Vec<&Suspect> = unasked.take(MAX_LISTED).collect();
-    if !left.is_empty() {
-        add_suspects(page.section("Not asked about"), audit, &left, &review.corrected(), id);
-    }
     page
 }
 
@@ -133,48 +170,4 @@ fn add_corrections(page: &mut Page, review: &Review, id: &dyn Fn(usize) -> Strin
     }
     let about = format!("In the order asked, up to {MAX_LISTED}.");
     page.section("Corrections").paragraph(about).table(table);
-}
-
-/// `labels` are those to show on the neighbours.
-fn add_suspects(
-    page: &mut Page,
-    audit: &Audit,
-    suspects: &[&Suspect],
-    labels: &Labels,
-    id: &dyn Fn(usize) -> String,
-) {
-    let rows: Vec<usize> = suspects.iter().map(|suspect| suspect.row).collect();
-    let neighbours = audit.neighbours(&rows, NEIGHBOURS).expect("suspects are labelled");
-    let has_neighbours = neighbours.iter().any(|rows| !rows.is_empty());
-    let header = ["Row", "Labelled", "Looks like", "Score"].into_iter();
-    let extra = ["Neighbours that agree", "Nearest neighbours and their labels"];
-    let mut table = Table::new(header.chain(extra.into_iter().filter(|_| has_neighbours)));
-
-    let are_all_flagged = suspects.iter().all(|suspect| suspect.flagged);
-    for (suspect, neighbours) in suspects.iter().zip(neighbours) {
-        let mut cells = vec![
-            Cell::name(id(suspect.row)),
-            audit.class_name(suspect.given).into(),
-            audit.class_name(suspect.suggested).into(),
-            Cell::number(fixed(suspect.score, 2)),
-        ];
-        if has_neighbours {
-            let class = |row: usize| labels.classes()[row];
-            let agreeing = neighbours.iter().filter(|&&row| class(row) == Some(suspect.given));
-            let share = agreeing.count() as f64 / neighbours.len() as f64;
-            let line = |&row: &usize| {
-                let label = class(row).map_or("no class".to_owned(), |k| audit.class_name(k));
-                format!("{}: {label}", id(row))
-            };
-            cells.push(Cell::meter(percent(share, 0), share));
-            cells.push(Cell::lines(neighbours.iter().map(line)));
-        }
-        table.row(cells).highlight_if(suspect.flagged && !are_all_flagged);
-    }
-    let flags =
-        if are_all_flagged { "All are flagged." } else { "Any that are flagged stand out." };
-    let hint =
-        if has_neighbours { "" } else { " With embeddings, each has its neighbours beside it." };
-    let about = format!("Likeliest to be wrong first, up to {MAX_LISTED}. {flags}{hint}");
-    page.paragraph(about).table(table);
 }

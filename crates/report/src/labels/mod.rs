@@ -3,7 +3,8 @@
 mod audit;
 mod check;
 mod evaluation;
+mod suspects;
 
-pub use audit::{audit_page, review_page};
+pub use audit::{AuditPage, audit_page, review_page};
 pub use check::check_page;
 pub use evaluation::evaluation_page;

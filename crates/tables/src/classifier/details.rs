@@ -2,14 +2,15 @@
 
 use faultrank_inputs::Attribute;
 
-use super::join::ClassifierData;
+use super::join::{ClassifierData, JoinedRows};
 use crate::column::{Column, Kind};
 use crate::data::Data;
 use crate::error::{Error, listed};
-use crate::ids::Join;
+use crate::ids::{Ids, Join};
 use crate::listing::{self, Listing, Role};
 use crate::names;
 use crate::options::ColumnOptions;
+use crate::reading::Reading;
 use crate::table::Table;
 
 impl ClassifierData<'_> {
@@ -30,14 +31,7 @@ impl ClassifierData<'_> {
     /// # Errors
     /// If there is no such column, or the table does not have a row for each input.
     pub fn texts(&mut self, data: Data<'_>, options: &ColumnOptions) -> Result<Vec<String>, Error> {
-        let chosen = data.column.clone();
-        let table = data.into_table()?;
-        let column = match chosen {
-            Some(name) => table.column(&name)?,
-            None => text_column(&table)?,
-        };
-        let (rows, _) = self.join_details(&table, column, "texts", options)?;
-        Ok(rows.into_iter().map(|row| cell(column, row).into()).collect())
+        texts(data, &self.ids, &mut self.reading, options)
     }
 
     /// The columns of a table, or the one that was chosen, to look for slices in. Those that hold
@@ -63,7 +57,14 @@ impl ClassifierData<'_> {
         let values = values.ok_or_else(|| {
             table.origin().whole().invalid("it has no column to slice the inputs by")
         })?;
-        let (rows, join) = self.join_details(&table, *values, "rows of metadata", options)?;
+        let (rows, join) = join_details(
+            &self.ids,
+            &mut self.reading,
+            &table,
+            *values,
+            "rows of metadata",
+            options,
+        )?;
 
         let mut attributes = Vec::new();
         for column in columns {
@@ -100,22 +101,49 @@ impl ClassifierData<'_> {
             column.kind() == Kind::Fractional && classes.is_named() && classes.index(name).is_ok();
         !is_outcome && !is_output && column.kind() != Kind::List
     }
+}
 
-    /// The table's row for each input.
-    fn join_details(
-        &mut self,
-        table: &Table,
-        values: Column<'_>,
-        what: &'static str,
-        options: &ColumnOptions,
-    ) -> Result<(Vec<usize>, Join), Error> {
-        let data = Data::from(table.clone()).only_column(values.name());
-        let listing = Listing::read(data, Role::Groups, &|_| false, &|_| false, options)?;
-        let matched = listing::join(&listing, &self.ids)?;
-        let rows = matched.row_of_each(values, &self.ids)?;
-        self.reading.joined(rows.len(), what, matched.join.clone());
-        Ok((rows, matched.join))
+impl JoinedRows<'_> {
+    /// As [`ClassifierData::texts`].
+    ///
+    /// # Errors
+    /// As that.
+    pub fn texts(&mut self, data: Data<'_>, options: &ColumnOptions) -> Result<Vec<String>, Error> {
+        texts(data, &self.ids, &mut self.reading, options)
     }
+}
+
+fn texts(
+    data: Data<'_>,
+    ids: &Ids,
+    reading: &mut Reading,
+    options: &ColumnOptions,
+) -> Result<Vec<String>, Error> {
+    let chosen = data.column.clone();
+    let table = data.into_table()?;
+    let column = match chosen {
+        Some(name) => table.column(&name)?,
+        None => text_column(&table)?,
+    };
+    let (rows, _) = join_details(ids, reading, &table, column, "texts", options)?;
+    Ok(rows.into_iter().map(|row| cell(column, row).into()).collect())
+}
+
+/// The table's row for each input.
+fn join_details(
+    ids: &Ids,
+    reading: &mut Reading,
+    table: &Table,
+    values: Column<'_>,
+    what: &'static str,
+    options: &ColumnOptions,
+) -> Result<(Vec<usize>, Join), Error> {
+    let data = Data::from(table.clone()).only_column(values.name());
+    let listing = Listing::read(data, Role::Groups, &|_| false, &|_| false, options)?;
+    let matched = listing::join(&listing, ids)?;
+    let rows = matched.row_of_each(values, ids)?;
+    reading.joined(rows.len(), what, matched.join.clone());
+    Ok((rows, matched.join))
 }
 
 fn cell(column: Column<'_>, row: usize) -> &str {
