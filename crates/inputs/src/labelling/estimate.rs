@@ -151,6 +151,6 @@ impl fmt::Display for Estimate {
         write!(f, "accuracy {estimate:.1}% ({low:.1}% to {high:.1}%); ")?;
         let Interval { estimate, low, high } = self.mistakes_left;
         write!(f, "{} mistakes found in {} labels, ", self.mistakes_found, self.labelled)?;
-        write!(f, "and about {estimate:.0} left ({low:.0} to {high:.0})")
+        write!(f, "and about {estimate:.0} left ({} to {})", low.floor(), high.ceil())
     }
 }

@@ -71,6 +71,15 @@ impl Facts<'_, '_> {
 
     fn other_class(&self, family: Option<Family>) -> Option<String> {
         let suggested = self.suggestion()?;
+        // Neighbours that agree say the same more concretely.
+        let nearest = self.neighbours.get_key_value(&family.unwrap_or(Family::Embedding));
+        if let Some((&family, neighbours)) = nearest {
+            let agreeing =
+                neighbours.iter().filter(|near| near.class == self.input.suggested).count();
+            if 2 * agreeing >= neighbours.len().max(2 * FEWEST_NEIGHBOURS) {
+                return self.neighbour_classes(family);
+            }
+        }
         Some(match family {
             Some(Family::Prediction) => format!("outputs like its own have gone with {suggested}"),
             _ => format!("going by the labelled inputs, it looks more like {suggested}"),

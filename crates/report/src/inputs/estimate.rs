@@ -23,7 +23,11 @@ pub fn estimate(inputs: &Inputs<'_>, estimate: &Estimate, accepted: Option<&Acce
         ),
         Headline::new(
             fixed(left.estimate, 0),
-            format!("mistakes left, from {} to {}", fixed(left.low, 0), fixed(left.high, 0)),
+            format!(
+                "mistakes left, from {} to {}",
+                fixed(left.low.floor(), 0),
+                fixed(left.high.ceil(), 0)
+            ),
         ),
     ];
     if let Some(Accepted { rows, risk, .. }) = accepted {

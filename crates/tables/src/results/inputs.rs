@@ -49,19 +49,24 @@ pub fn estimate(
     accepted: Option<&Accepted>,
 ) -> Records<'static> {
     let mut records = Records::new(["measure", "estimate", "low", "high"]);
-    let mut add = |measure: String, Interval { estimate, low, high }| {
-        records.push([measure.into(), estimate.into(), low.into(), high.into()]);
+    let share = |measure: String, own: Interval| {
+        [measure.into(), own.estimate.into(), own.low.into(), own.high.into()]
     };
-    add("accuracy".into(), estimate.accuracy);
-    add("mistakes_left".into(), estimate.mistakes_left);
-    if let Some(count) = accepted.map(|accepted| accepted.rows.len() as f64) {
-        add("accepted".into(), Interval { estimate: count, low: count, high: count });
+    let count = |measure: &'static str, own: [f64; 3]| {
+        [measure.into()].into_iter().chain(own.map(|count| Value::Integer(count as i64)))
+    };
+    records.push(share("accuracy".into(), estimate.accuracy));
+    let left = estimate.mistakes_left;
+    records
+        .push(count("mistakes_left", [left.estimate.round(), left.low.floor(), left.high.ceil()]));
+    if let Some(accepted) = accepted {
+        records.push(count("accepted", [accepted.rows.len() as f64; 3]));
     }
     let accuracies = estimate.classes.iter().map(|own| ("accuracy", own.class, own.accuracy));
     let precisions = estimate.classes.iter().map(|own| ("precision", own.class, own.precision));
     for (measure, class, interval) in accuracies.chain(precisions) {
         if let Some(interval) = interval {
-            add(format!("{measure}:{}", data.inputs.class_name(class)), interval);
+            records.push(share(format!("{measure}:{}", data.inputs.class_name(class)), interval));
         }
     }
     records
