@@ -1,7 +1,7 @@
 //! The record of how every batch was drawn.
 
 use std::collections::HashMap;
-use std::fmt;
+use std::fmt::{self, Write};
 use std::str::FromStr;
 
 use faultrank_rankers::Format;
@@ -174,8 +174,13 @@ pub(super) fn fingerprint(inputs: &Inputs<'_>) -> String {
     let classes: Vec<String> =
         (0..inputs.classes().len()).map(|class| inputs.class_name(class)).collect();
     let mut sum = 0_u64;
+    let mut id = String::new();
     for (row, &class) in inputs.probabilities().predicted().iter().enumerate() {
-        let id = inputs.id(row);
+        id.clear();
+        match inputs.ids().get(row) {
+            Some(own) => id.push_str(own),
+            None => write!(id, "{row}").expect("a string takes any text"),
+        }
         let bytes = id.bytes().chain([0]).chain(classes[class].bytes());
         let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
             (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
