@@ -50,8 +50,9 @@ impl Order {
         let usual =
             median(values.clone()).filter(|_| 2 * missing <= values.len()).unwrap_or(f64::NAN);
         if let Some(blend) = Blend::of(self.ranker()) {
-            let typical = blend.contribution(column, usual);
-            return Ok(values.iter().map(|&x| blend.contribution(column, x) - typical).collect());
+            let contribution = blend.contribution(column);
+            let typical = contribution(usual);
+            return Ok(values.into_iter().map(|value| contribution(value) - typical).collect());
         }
         let is_unusual =
             |&row: &usize| values[row] != usual && !(values[row].is_nan() && usual.is_nan());

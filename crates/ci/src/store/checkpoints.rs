@@ -1,4 +1,4 @@
-//! Saved memories, from which an order replays only a few builds.
+//! Saved memories, from which an order replays only the last build.
 //!
 //! They are a cache. Each has the fingerprint of the entries that it was made from, and one that is
 //! stale, damaged or of another version is passed over.
@@ -14,9 +14,6 @@ use super::database::Database;
 use super::entry::{pack, unpack};
 use super::fault::Fault;
 use super::schema::FORMAT;
-
-/// The builds between checkpoints, and so the most that an order has to replay.
-const STEP: usize = 4;
 
 /// A variant that none of this many builds has keeps no checkpoints of its own.
 const VARIANT_LIFE: usize = 100;
@@ -50,7 +47,7 @@ impl Database {
         Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
-    /// Saves the memory as of a few builds ago, since the latest may still gain shards: that of the
+    /// Saves the memory as of the last build but one, since the last may still gain shards: that of the
     /// whole history, and that of each variant with an entry after `last_entry`.
     pub(super) fn update_checkpoints(
         &self,
@@ -65,7 +62,7 @@ impl Database {
             views.push((self.catalogue.of_variant(variant), is_touched));
         }
 
-        let newest = self.catalogue.ids.len().saturating_sub(1) / STEP * STEP;
+        let newest = self.catalogue.ids.len().saturating_sub(1);
         let mut unwanted = self.saved_fingerprints()?;
         for (view, is_touched) in &views {
             let fingerprints = view.fingerprints();
@@ -110,5 +107,5 @@ impl Database {
 /// costs a replay in proportion to that build's age.
 fn is_wanted(count: usize, newest: usize) -> bool {
     let step = 1 << count.trailing_zeros().min(30);
-    step >= STEP && newest - count < 2 * step
+    newest - count < 2 * step
 }

@@ -63,7 +63,7 @@ fn late_shards_and_builds_out_of_order_give_the_memory_of_a_plain_replay() {
         record(&path, build, shard);
         assert_consistent(&path);
         let store = Store::open(&path).unwrap();
-        assert!(store.checkpoint(usize::MAX).unwrap().builds() + 4 >= store.ids().len());
+        assert!(store.checkpoint(usize::MAX).unwrap().builds() + 1 >= store.ids().len());
     }
 }
 
@@ -137,7 +137,7 @@ fn a_store_of_format_1_is_read_untouched_and_migrated_whole() {
     store.record("7", &[vec![Run::new("login", Failed, 0.5)]], &[]).unwrap();
     let store = Store::open(&path).unwrap();
     assert_eq!(exported(&store), format!("{table}7,login,fail,0.5,,\n"));
-    assert_eq!(store.checkpoint(7).unwrap().builds(), 4);
+    assert_eq!(store.checkpoint(7).unwrap().builds(), 6);
     assert_consistent(&path);
 }
 

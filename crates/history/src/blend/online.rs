@@ -3,27 +3,41 @@
 //! Each build's loss is replaced by a quadratic around the weights of the day, and those quadratics
 //! are all that is kept.
 
-use ndarray::Array2;
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use super::logit::{derivatives, solve};
+use super::logit::{chances, derivatives, solve};
 
 /// What remains of the evidence after each failing build.
 const RETENTION: f64 = 0.98;
 
+/// The most terms whose weights are solved for together. Solving takes time in proportion to the
+/// cube of their number, so a user's hundreds of columns go in several blocks.
+const BLOCK: usize = 128;
+
 /// The evidence so far, and the change to the prior weights that it calls for.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Online {
-    /// The rows of the lower triangle, so that a new term just appends one.
-    curvature: Vec<Vec<f64>>,
-    pull: Vec<f64>,
+    blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Block {
+    /// The rows of the Hessian's lower triangle, so that a new term just appends one.
+    hessian: Vec<Vec<f64>>,
+    /// The gradient at the prior weights.
+    gradient: Vec<f64>,
+    /// The weights less the prior ones.
     shift: Vec<f64>,
 }
 
 impl Online {
     pub(super) fn weights(&self, prior: &[f64]) -> Vec<f64> {
-        let shifts = self.shift.iter().chain(std::iter::repeat(&0.0));
-        prior.iter().zip(shifts).map(|(prior, shift)| prior + shift).collect()
+        let mut weights = prior.to_vec();
+        for (weights, block) in weights.chunks_mut(BLOCK).zip(&self.blocks) {
+            weights.iter_mut().zip(&block.shift).for_each(|(weight, shift)| *weight += shift);
+        }
+        weights
     }
 
     /// Learns from a build with at least one failure. `terms` has a row for each test, and
@@ -35,31 +49,49 @@ impl Online {
         prior: &[f64],
         precision: f64,
     ) {
-        let size = prior.len();
-        self.curvature.extend((self.curvature.len()..size).map(|row| vec![0.0; row + 1]));
-        self.pull.resize(size, 0.0);
+        let chances = chances(terms, &self.weights(prior));
+        self.blocks.resize_with(prior.len().div_ceil(BLOCK), Block::default);
+        for (block, terms) in self.blocks.iter_mut().zip(terms.axis_chunks_iter(Axis(1), BLOCK)) {
+            block.learn(terms, failed, &chances, precision);
+        }
+    }
+
+    /// Whether its parts have matching sizes, and at most `size` terms.
+    pub(super) fn is_sound(&self, size: usize) -> bool {
+        self.blocks.iter().enumerate().all(|(number, block)| {
+            let rows = block.hessian.len();
+            rows <= size.saturating_sub(number * BLOCK).min(BLOCK)
+                && [block.gradient.len(), block.shift.len()] == [rows; 2]
+                && block.hessian.iter().zip(1..).all(|(row, length)| row.len() == length)
+        })
+    }
+}
+
+impl Block {
+    fn learn(
+        &mut self,
+        terms: ArrayView2<'_, f64>,
+        failed: &[bool],
+        chances: &Array1<f64>,
+        precision: f64,
+    ) {
+        let size = terms.ncols();
+        self.hessian.extend((self.hessian.len()..size).map(|row| vec![0.0; row + 1]));
+        self.gradient.resize(size, 0.0);
         self.shift.resize(size, 0.0);
 
-        let (gradient, covariance) = derivatives(terms, failed, &self.weights(prior));
+        let (gradient, covariance) = derivatives(terms, failed, chances);
         // The covariance vanishes when the model is sure and wrong. Averaging it with the squared
         // gradient, which has the same expectation, keeps such a step short.
         let hessian = |i: usize, j: usize| 0.5 * (covariance[(i, j)] + gradient[i] * gradient[j]);
         for i in 0..size {
             let at_shift: f64 = (0..size).map(|j| hessian(i, j) * self.shift[j]).sum();
-            self.pull[i] = RETENTION * self.pull[i] + at_shift + gradient[i];
-            for (j, cell) in self.curvature[i].iter_mut().enumerate() {
+            self.gradient[i] = RETENTION * self.gradient[i] + at_shift + gradient[i];
+            for (j, cell) in self.hessian[i].iter_mut().enumerate() {
                 *cell = RETENTION * *cell + hessian(i, j);
             }
         }
-        self.shift = solve(&self.curvature, precision, &self.pull);
-    }
-
-    /// Whether its parts have matching sizes, and at most `size` terms.
-    pub(super) fn is_sound(&self, size: usize) -> bool {
-        let rows = self.curvature.len();
-        rows <= size
-            && [self.pull.len(), self.shift.len()] == [rows; 2]
-            && self.curvature.iter().zip(1..).all(|(row, length)| row.len() == length)
+        self.shift = solve(&self.hessian, precision, &self.gradient);
     }
 }
 
@@ -78,6 +110,16 @@ mod tests {
             x.iter().zip([1.0, -2.0, 3.0]).all(|(x, exact)| (x - exact).abs() < 1e-12),
             "{x:?}"
         );
+    }
+
+    #[test]
+    fn a_term_in_a_later_block_is_learned() {
+        let mut terms = Array2::zeros((2, 2 * BLOCK + 1));
+        terms[(0, 2 * BLOCK)] = 1.0;
+        let (mut model, prior) = (Online::default(), vec![0.0; terms.ncols()]);
+        model.learn(&terms, &[true, false], &prior, 0.75);
+        // One Newton step: a gradient of ½, over a curvature of ¼ and the precision.
+        assert_eq!(model.weights(&prior)[2 * BLOCK - 1..], [0.0, 0.5]);
     }
 
     #[test]

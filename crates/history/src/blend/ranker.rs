@@ -20,9 +20,12 @@ impl Blend {
         ranker.as_any()?.downcast_ref()
     }
 
-    /// What a value in a column adds to a score.
-    pub(crate) fn contribution(&self, column: usize, value: f64) -> f64 {
-        self.terms.of_column(column, value).map(|(term, size)| self.weights[term] * size).sum()
+    /// A function from a value in a column to what it adds to a score.
+    pub(crate) fn contribution(&self, column: usize) -> impl Fn(f64) -> f64 {
+        let terms = self.terms.of_column(column);
+        move |value| {
+            terms.iter().map(|&(term, shape)| self.weights[term] * shape.apply(value)).sum()
+        }
     }
 
     /// Break Down of some rows, with all rows as background, in one pass. No two columns interact,

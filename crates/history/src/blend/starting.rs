@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::logit::{derivatives, solve};
+use super::logit::{chances, derivatives, solve};
 use super::terms::{TERMS, Terms};
 use crate::outcome::Outcome;
 
@@ -22,29 +22,29 @@ const REASONED: [f64; TERMS.len()] = [
 /// them under "Starting weights".
 const FITTED: [f64; TERMS.len()] = [
     0.15,  // expected_duration, Log { unit: 1.0 }
-    0.96,  // listings, IsZero
-    2.10,  // listings, Fading
-    -0.32, // listings, Log { unit: 1.0 }
-    0.21,  // builds_since_run, Log { unit: 1.0 }
-    1.06,  // last_failed, Plain
-    0.97,  // builds_since_failure, InverseRoot
-    -0.10, // builds_since_failure, LogInverse
-    0.10,  // decayed_failure_rate, Log { unit: 0.005 }
-    0.44,  // slow_failure_rate, Log { unit: 0.01 }
-    -0.02, // decayed_failure_share, Log { unit: 0.003 }
-    0.50,  // slow_failure_share, Log { unit: 0.003 }
-    -0.22, // slow_transition_rate, Log { unit: 0.01 }
+    0.99,  // listings, IsZero
+    2.05,  // listings, Fading
+    -0.24, // listings, Log { unit: 1.0 }
+    0.20,  // builds_since_run, Log { unit: 1.0 }
+    1.03,  // last_failed, Plain
+    0.98,  // builds_since_failure, InverseRoot
+    -0.12, // builds_since_failure, LogInverse
+    0.14,  // decayed_failure_rate, Log { unit: 0.005 }
+    0.38,  // slow_failure_rate, Log { unit: 0.01 }
+    0.05,  // decayed_failure_share, Log { unit: 0.003 }
+    0.39,  // slow_failure_share, Log { unit: 0.003 }
+    -0.18, // slow_transition_rate, Log { unit: 0.01 }
     0.20,  // flakiness, Log { unit: 0.01 }
-    1.30,  // name_similarity, Plain
-    0.33,  // changed_file_failure_rate, Log { unit: 0.05 }
-    1.04,  // test_changed, Plain
-    1.42,  // class_similarity, Plain
-    1.00,  // path_similarity, Plain
-    2.91,  // diff_similarity, Plain
+    1.40,  // name_similarity, Plain
+    0.42,  // changed_file_failure_rate, Log { unit: 0.05 }
+    1.02,  // test_changed, Plain
+    1.45,  // class_similarity, Plain
+    0.98,  // path_similarity, Plain
+    2.96,  // diff_similarity, Plain
 ];
 
 /// How firmly a fit is drawn towards [`REASONED`], as the precision of a normal prior.
-const RIDGE: f64 = 2.0;
+const RIDGE: f64 = 5.0;
 
 const NEWTON_STEPS: usize = 12;
 
@@ -83,7 +83,9 @@ impl StartingWeights {
                 RIDGE * (Array1::from_iter(REASONED) - Array1::from_iter(weights));
             let mut hessian = Array2::zeros((TERMS.len(), TERMS.len()));
             for builds in projects {
-                let of_build = |own: &Choices| derivatives(&own.terms, &own.failed, &weights);
+                let of_build = |own: &Choices| {
+                    derivatives(own.terms.view(), &own.failed, &chances(&own.terms, &weights))
+                };
                 for (slope, covariance) in builds.par_iter().map(of_build).collect::<Vec<_>>() {
                     gradient.scaled_add(1.0 / builds.len() as f64, &slope);
                     hessian.scaled_add(1.0 / builds.len() as f64, &covariance);

@@ -1,6 +1,8 @@
 //! The terms that every expert weighs. Each depends on one column, so scores are additive in the
 //! features and their explanations are exact.
 
+use std::collections::HashMap;
+
 use faultrank_core::{Columns, Features};
 use ndarray::Array2;
 use rayon::prelude::*;
@@ -33,7 +35,7 @@ pub(super) enum Shape {
 }
 
 impl Shape {
-    fn apply(self, x: f64) -> f64 {
+    pub(super) fn apply(self, x: f64) -> f64 {
         match self {
             _ if x.is_nan() => 0.0,
             Self::Plain => x,
@@ -111,8 +113,9 @@ impl Terms {
         let unit = overhead(features, ExpectedDuration);
         terms[LOG_COST] = Some((ExpectedDuration as usize, Shape::Log { unit }));
         let count = features.columns().len() - Feature::ALL.len();
+        let places: HashMap<_, usize> = features.columns().names().zip(0..).collect();
         terms.extend(own.map(|name| {
-            let column = features.columns().index(name).ok()?;
+            let column = *places.get(name.as_str())?;
             Some((column, Shape::standard(&features.column(column), count)))
         }));
         Self { columns: features.columns().clone(), terms }
@@ -123,16 +126,12 @@ impl Terms {
         self.terms.iter().map(|term| term.map(|(column, _)| column))
     }
 
-    /// The place and size of each term that depends on a column, given the column's value.
-    pub(super) fn of_column(
-        &self,
-        column: usize,
-        value: f64,
-    ) -> impl Iterator<Item = (usize, f64)> {
-        self.terms.iter().enumerate().filter_map(move |(place, term)| {
-            let (_, shape) = term.filter(|&(source, _)| source == column)?;
-            Some((place, shape.apply(value)))
-        })
+    /// The place and shape of each term that depends on a column.
+    pub(super) fn of_column(&self, column: usize) -> Vec<(usize, Shape)> {
+        let own = |(place, term): (usize, &Option<(usize, Shape)>)| {
+            term.filter(|&(source, _)| source == column).map(|(_, shape)| (place, shape))
+        };
+        self.terms.iter().enumerate().filter_map(own).collect()
     }
 
     /// Every term of every row.

@@ -80,7 +80,7 @@ fn add_subsets(page: &mut Page, replayed: &Replayed) {
         .covering(0.0, 1.0)
         .line(Line::new("each confidence", points.iter().map(|&(_, point)| point)).with_dots())
         .line(Line::new(format!("--confidence {confidence}"), [asked]).only_dots())
-        .line(Line::new("a random test", [(0.0, 0.0), (1.0, 1.0)]).reference());
+        .line(Line::new("picked at random", [(0.0, 0.0), (1.0, 1.0)]).reference());
     page.section("Running only a subset")
         .paragraph(
             "A build is caught if its subset has one of its new failures. The time includes the \

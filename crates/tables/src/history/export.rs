@@ -92,7 +92,8 @@ impl<'a> HistoryTable<'a> {
     ) -> Result<(), Error> {
         for position in 0..self.builds.ids().len() {
             let build = self.builds.build(position)?;
-            let place = |name: &String| build.columns()?.columns().index(name).ok();
+            let place =
+                |name: &String| build.columns()?.columns().names().position(|own| own == *name);
             let places: Vec<Option<usize>> = self.features.iter().map(place).collect();
             (0..build.runs().len()).try_for_each(|row| visit(self.row(&build, &places, row)))?;
         }
