@@ -104,7 +104,8 @@ impl Locator {
 
     /// Nextest's names start with the crate, which no path need show.
     fn find_rust_module(&self, name: Name<'_>) -> Option<usize> {
-        let (_, module) = name.class.split_once("::").or_else(|| name.class.split_once(' '))?;
+        let (_, module) = name.class.split_once([':', ' '])?;
+        let module = module.trim_start_matches(':');
         prefixes(&dotted(module)).find_map(|key| self.rust_modules.only(key))
     }
 }
