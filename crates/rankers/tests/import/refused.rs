@@ -82,6 +82,15 @@ fn unsupported_kinds_are_named() {
 }
 
 #[test]
+fn older_vector_leaves_are_named_though_they_have_no_statistics() {
+    let bare = text(XGBOOST).replace("loss_changes", "x").replace("sum_hessian", "y");
+    let message = |text: &str| import::any(text).unwrap_err().to_string();
+    assert!(message(&bare).contains("lacks some of its values"));
+    let with_vectors = bare.replace(r#""size_leaf_vector":"1""#, r#""size_leaf_vector":"3""#);
+    assert!(message(&with_vectors).contains("vector leaves"));
+}
+
+#[test]
 fn cycles_and_numbers_out_of_range_are_refused() {
     assert_refused(LIGHTGBM, "left_child=2 4", "left_child=2 0", "node 1 of tree 0 leads back");
     assert_refused(LIGHTGBM, "left_child=2 4", "left_child=7 4", "does not exist");

@@ -19,7 +19,10 @@ pub(super) struct Arrays {
     /// A split's threshold, or a leaf's value.
     split_conditions: Vec<Option<f32>>,
     default_left: Vec<Flag>,
+    /// Before release 3.2, a tree with vector leaves has neither of these.
+    #[serde(default)]
     loss_changes: Vec<f32>,
+    #[serde(default)]
     sum_hessian: Vec<f32>,
     /// The categorical splits, ascending.
     #[serde(default)]
