@@ -17,6 +17,11 @@ elif tool == "Polars":
 
     def read():
         return pl.read_csv(path)
+elif ", " in tool:
+    from formats import READERS
+
+    def read():
+        return READERS[tool](path)
 else:
 
     def read():

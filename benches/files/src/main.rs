@@ -1,4 +1,4 @@
-//! Times reading beside pandas, Polars and NumPy. Parts: `tables`, `gigabyte`, `arrays`.
+//! Times reading beside pandas, Polars and NumPy. Parts: `tables`, `gigabyte`, `arrays`, `formats`.
 //!
 //! Each reader runs in a process of its own, so that its peak memory (on Linux) is its own too.
 
@@ -14,6 +14,20 @@ use ndarray::Array2;
 use rand::Rng;
 
 const PEER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/peer.py");
+const WRITER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/formats.py");
+
+/// What each file is, its name in `formats.py`, how far we read it, and the peer's way to.
+const FORMATS: [(&str, &str, &str, &str); 9] = [
+    ("Parquet, 100000 x 50, zstd", "columns", "columns", "Polars, Parquet"),
+    ("The same, into one matrix", "columns", "sheet", "Polars, Parquet to NumPy"),
+    ("Parquet, 1000000 x 50, Snappy", "pandas", "columns", "Polars, Parquet"),
+    ("Parquet, 2000 x 2500", "wide", "columns", "Polars, Parquet"),
+    ("Parquet, 50000 lists of 512", "lists", "columns", "Polars, Parquet"),
+    ("Parquet of 2,000,000 test runs", "history", "columns", "Polars, Parquet"),
+    ("Arrow IPC, 100000 x 50", "arrow", "sheet", "Polars, IPC to NumPy"),
+    ("JSON Lines, 20000 lists of 128", "jsonl", "sheet", "Polars, JSON Lines"),
+    ("Workbook, 20000 x 10", "xlsx", "sheet", "pandas, workbook"),
+];
 
 #[derive(serde::Deserialize)]
 struct Reading {
@@ -53,6 +67,12 @@ fn main() -> Result<()> {
         for (rows, columns) in [(10_000, 10), (50_000, 2_048)] {
             write_npy(path, Array2::from_shape_fn((rows, columns), |(i, j)| (i ^ j) as f32))?;
             race(&format!(".npy of f32, {rows} x {columns}"), "sheet", &["NumPy"], 3)?;
+        }
+    }
+    if wanted("formats") {
+        for (name, shape, reader, tool) in FORMATS {
+            let _: serde_json::Value = peer(WRITER, [shape, &path.to_string_lossy()])?;
+            race(name, reader, &[tool], 5)?;
         }
     }
     results.print("Reading files");
@@ -97,6 +117,9 @@ fn read(reader: &str, path: &str, runs: usize) -> Result<()> {
             return Ok(read_sheet(path, "values")?.ids.rows());
         }
         let table = read_table(path)?;
+        if reader == "columns" {
+            return Ok(table.rows());
+        }
         table.column("build")?.numbers()?;
         Ok(table.column("duration")?.numbers()?.len())
     });

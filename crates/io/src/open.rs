@@ -8,7 +8,7 @@ use faultrank_tables::{ColumnOptions, Data, Error, Grid, ModelRows, Place, Sheet
 
 use crate::array::{Array, Member, npy, npz, safetensors};
 use crate::csv::{self, Blocks, CsvSource};
-use crate::format::{Foreign, Format, is_json};
+use crate::format::{Foreign, Format, extension, is_json};
 use crate::input::{Input, invalid, whole_text};
 use crate::json;
 
@@ -90,7 +90,10 @@ fn open_text_table(path: &Path, input: Input) -> Result<Data<'static>, Error> {
     if let Some(foreign) = Foreign::of_text(start) {
         return Err(Place::file(path).invalid(foreign.advice()));
     }
-    if !is_json(start) {
+    // JSON below a comment must be refused as such, and not read as a table of its fragments.
+    let has_objects =
+        extension(path).contains("json") && memchr::memmem::find(start, b"\":").is_some();
+    if !is_json(start) && !has_objects {
         return Ok(Data::table(CsvSource::new(path, blocks, None, length)?));
     }
     let stream = Input::limited(blocks.into_stream(), length, Grid::MAX_BYTES);

@@ -5,6 +5,8 @@ use std::io::{self, Read, Seek};
 use std::path::Path;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use faultrank_tables::Grid;
+use faultrank_tables::number::is_number;
 use zip::ZipArchive;
 
 use crate::array::Member;
@@ -35,13 +37,15 @@ pub(crate) fn as_text(
     let mut sheets = Vec::new();
     for sheet in workbook.sheets_metadata().to_vec() {
         let is_offered = sheet.visible == SheetVisible::Visible || member.named.is_some();
-        if sheet.typ == SheetType::WorkSheet && is_offered && has_cells(&mut workbook, &sheet.name)?
+        if sheet.typ == SheetType::WorkSheet
+            && is_offered
+            && (member.named.is_some() || may_be_table(&mut workbook, &sheet.name)?)
         {
             sheets.push(sheet.name);
         }
     }
     if sheets.is_empty() {
-        return Err(invalid("every sheet is empty; expected a table"));
+        return Err(invalid("no sheet holds a table"));
     }
     let sheet = &sheets[member.choose(&sheets, "sheet", path)?];
     Cells::read(&mut workbook, sheet)?.render()
@@ -66,20 +70,29 @@ fn check_size(archive: &mut ZipArchive<Box<dyn Seekable>>, packed: u64) -> io::R
     Ok(())
 }
 
-fn has_cells(workbook: &mut Workbook, sheet: &str) -> io::Result<bool> {
+/// Whether a sheet is more than empty, or a few lines of prose such as a "Read me".
+fn may_be_table(workbook: &mut Workbook, sheet: &str) -> io::Result<bool> {
+    const MOST_LINES: usize = 20;
     let mut reader = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+    let (mut rows, mut has_sentence) = (Vec::new(), false);
     while let Some(cell) = reader.next_cell().map_err(damaged)? {
-        if *cell.get_value() != DataRef::Empty {
+        let (text, (row, _)) = (text(cell.get_value()), cell.get_position());
+        if text.is_empty() {
+            continue;
+        }
+        if rows.contains(&row) || rows.len() == MOST_LINES || is_number(&text) {
             return Ok(true);
         }
+        rows.push(row);
+        has_sentence |= text.split_whitespace().count() > 3;
     }
-    Ok(false)
+    Ok(!rows.is_empty() && !has_sentence)
 }
 
 /// The cells that hold something.
 #[derive(Default)]
 struct Cells {
-    texts: faultrank_tables::Grid,
+    texts: Grid,
     /// Each one's row and column.
     places: Vec<(u32, u32)>,
 }

@@ -71,6 +71,9 @@ pub const MEASURE: &[&str] = &[
 pub const BOOKKEEPING: &[&str] =
     &["fold", "kfold", "split", "epoch", "step", "batch", "seed", "run"];
 
+/// Columns for a person to write in, which are often empty.
+pub const REMARK: &[&str] = &["note", "notes", "remark", "remarks", "comment", "comments"];
+
 /// Columns that only Label Studio writes. In its exports, `id` numbers the tasks.
 pub const LABEL_STUDIO: &[&str] =
     &["annotation_id", "lead_time", "inner_id", "annotations.id", "annotations.result.type"];
@@ -177,7 +180,7 @@ pub fn says_input(name: &str) -> bool {
 }
 
 /// Whether a name is that of a role other than a class or a feature.
-pub(crate) fn has_known_role(name: &str) -> bool {
+pub fn has_known_role(name: &str) -> bool {
     let roles = [LABEL, TRUTH, GROUP, RESULT, MEASURE, BOOKKEEPING];
     says_input(name) || roles.iter().any(|aliases| is_among(name, aliases))
 }

@@ -10,11 +10,7 @@ use super::sample::{Row, mode};
 /// How many rows come before the table: titles, comments, details of an export, or `sep=;`.
 pub(super) fn title_rows(rows: &[Row]) -> usize {
     let Some(first_wide) = rows.iter().position(|row| row.extent() > 1) else {
-        return rows
-            .iter()
-            .take(rows.len() - 1)
-            .take_while(|row| row.cells[0].starts_with("# "))
-            .count();
+        return title_rows_above_one_column(rows);
     };
     let (usual, _) = mode(rows[first_wide..].iter().map(Row::extent));
     let is_full = |row: &Row| row.extent() >= usual.max(2) && !row.cells[0].ends_with(':');
@@ -24,6 +20,18 @@ pub(super) fn title_rows(rows: &[Row]) -> usize {
         Some(at) if !rows[at].has_numbers() || rows[..at].iter().all(is_comment) => at,
         _ => first_wide,
     }
+}
+
+/// In one column, a title differs from the data only in that a usual name comes after it.
+fn title_rows_above_one_column(rows: &[Row]) -> usize {
+    let is_comment =
+        |row: &&Row| row.cells[0].starts_with("# ") || row.cells[0].starts_with("sep=");
+    let comments = rows.iter().take(rows.len() - 1).take_while(is_comment).count();
+    let is_title = |row: &&Row| row.cells[0].contains(' ') && !row.has_numbers();
+    let titles = comments + rows[comments..].iter().take_while(is_title).count();
+    let is_named = rows.get(titles).is_some_and(|row| names::has_known_role(&row.cells[0]));
+    let has_name_above = rows[..titles].iter().any(|row| names::has_known_role(&row.cells[0]));
+    if is_named && !has_name_above { titles } else { comments }
 }
 
 /// What the first of some rows is. It is names unless it holds numbers where names would be, and

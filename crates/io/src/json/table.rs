@@ -96,7 +96,8 @@ fn span(text: &str, part: &str) -> Range<usize> {
 fn malformed(place: Place, cause: &serde_json::Error) -> Error {
     let cause = cause.to_string();
     let (reason, _) = cause.split_once(" at line ").unwrap_or((&cause, ""));
-    place.invalid(format!("this is not valid JSON: {reason}; if it has NaN, write null instead"))
+    let hint = if reason == "expected value" { "; if it has NaN, write null instead" } else { "" };
+    place.invalid(format!("this is not valid JSON: {reason}{hint}"))
 }
 
 impl<'a> Record<'a> {

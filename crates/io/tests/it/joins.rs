@@ -194,6 +194,7 @@ fn gaps_and_repeats_that_agree_are_accepted() {
     let cases = [
         "label\n\"\"\n0\n\"\"\n1\n",
         "label\n\n0\n\n1\n",
+        "Checked on Monday\n\nlabel\n−1\n0\n-1\n1\n",
         "label\n-100\n0\n-100\n1\n",
         "NA\ncat\nNA\ndog\n",
         "id,label\n3,dog\n1,cat\n3,DOG\n1,\n",

@@ -54,6 +54,18 @@ fn a_further_column_that_may_be_a_class_is_refused_until_the_classes_are_named()
 }
 
 #[test]
+fn an_empty_column_is_left_out_only_if_its_name_explains_it() {
+    assert_eq!(
+        classes(&logits("cat,dog,fox", "notes", |_| String::new()), |_| ()).unwrap(),
+        "cat,dog,fox"
+    );
+    assert_refused(
+        classes(&logits("cat,dog,fox", "hen", |_| String::new()), |_| ()),
+        "column `hen`: found nothing",
+    );
+}
+
+#[test]
 fn a_class_may_have_the_name_of_a_role() {
     for name in ["y", "run", "time", "target", "id"] {
         let outputs = logits("a,b,c", name, |row| format!("{}.5", row as i32 - 4));

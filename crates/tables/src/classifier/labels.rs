@@ -89,7 +89,7 @@ pub(super) fn parse_except(
 /// has such a name. PyTorch ignores the label −100.
 fn plain_label<'a>(label: &'a str, classes: &Columns) -> &'a str {
     let plain = match label {
-        "-100" | "-100.0" | "[]" => "",
+        "-100" | "-100.0" | "−100" | "−1" | "[]" => "",
         _ if number::is_missing(label) => "",
         _ if label.eq_ignore_ascii_case("false") => "0",
         _ if label.eq_ignore_ascii_case("true") => "1",

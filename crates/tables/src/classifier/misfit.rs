@@ -21,6 +21,9 @@ const FEWEST: usize = 20;
 /// The share of labels, or of the way from chance to a perfect fit, that "far better" means.
 const FAR_BETTER: f64 = 0.25;
 
+/// How far percentiles may stray beyond chance. Leaving out one class moves them about this much.
+const SLACK: f64 = 0.03;
+
 /// A label, and the prediction that it is compared with.
 #[derive(Clone, Copy)]
 struct Pair {
@@ -105,7 +108,7 @@ impl Kappa {
 /// Refuses class numbers that fit far better from 1, or in another order.
 ///
 /// That is only certain of labelled inputs that are like the rest. The top of a ranking is not: it
-/// is less confident, or of a few classes.
+/// differs in confidence, or is of a few classes.
 pub(super) fn check_classes(cells: &LabelCells, outputs: &Probabilities<'_>) -> Result<(), Error> {
     let labelled = cells.inputs.iter().zip(&cells.classes);
     let (inputs, pairs): (Vec<usize>, Vec<Pair>) = labelled
@@ -170,7 +173,8 @@ fn commonest_matches(pairs: &[Pair]) -> HashMap<usize, usize> {
     classes
 }
 
-/// Whether the `inputs` are, on average, in the middle of their predicted class by confidence.
+/// Whether the `inputs` are spread evenly through their predicted classes by confidence: their
+/// percentiles have a mean near the middle, and pass Kolmogorov's test of being uniform.
 fn is_as_confident(inputs: &[usize], outputs: &Probabilities<'_>) -> bool {
     let mut by_class = vec![Vec::new(); outputs.classes()];
     for (&class, &confidence) in outputs.predicted().iter().zip(outputs.confidence()) {
@@ -183,9 +187,19 @@ fn is_as_confident(inputs: &[usize], outputs: &Probabilities<'_>) -> bool {
         let up_to = peers.partition_point(|&other| other <= own);
         (below + up_to) as f64 / (2 * peers.len()) as f64
     };
+    let mut percentiles: Vec<f64> = inputs.iter().map(percentile).collect();
+    percentiles.sort_by(f64::total_cmp);
     let count = inputs.len() as f64;
-    let standard_error = (1.0 / (12.0 * count)).sqrt();
-    inputs.iter().map(percentile).sum::<f64>() / count > 0.47 - 2.0 * standard_error
+    let mean = percentiles.iter().sum::<f64>() / count;
+    // Tied confidences share one percentile, which is in the middle of the places that they fill.
+    let gap = |&own: &f64| {
+        let below = percentiles.partition_point(|&other| other < own);
+        let up_to = percentiles.partition_point(|&other| other <= own);
+        ((below + up_to) as f64 / (2.0 * count) - own).abs()
+    };
+    let widest_gap = percentiles.iter().map(gap).fold(0.0, f64::max);
+    (mean - 0.5).abs() < SLACK + 2.0 * (1.0 / (12.0 * count)).sqrt()
+        && widest_gap < SLACK + 1.2 / count.sqrt()
 }
 
 /// Whether the pairs have about the mix of predictions that all inputs have. One class may be absent.

@@ -103,9 +103,11 @@ fn refusal(cause: OutputError, ids: &Ids, columns: &Columns) -> Error {
             "there is one column, but each class needs its own; give a binary classifier's \
              probability of class 1 as --sigmoid, or its logit as --logits",
         ),
-        OutputError::NotFinite { row, column, value } => {
-            cell(row, column).unexpected(value.to_string(), "a finite number; or leave the row out")
-        }
+        OutputError::NotFinite { row, column, value } => cell(row, column).unexpected(
+            if value.is_nan() { String::new() } else { value.to_string() },
+            "a finite number; leave the row out, or if this column is no class, name those that \
+             are with --class-columns",
+        ),
         OutputError::NoClassPossible { row } => ids.place(row).content(cause),
         _ => ids.origin().whole().content(cause),
     }

@@ -68,8 +68,7 @@ pub(crate) fn choose(
         return Ok(Choice::among(&[], &named, id));
     }
     let is_numeric = |column: &Column<'_>| {
-        matches!(column.kind(), Kind::Whole | Kind::Fractional)
-            && id.is_none_or(|id| id.position != column.position())
+        may_hold_outputs(*column) && id.is_none_or(|id| id.position != column.position())
     };
     let numeric: Vec<_> = all.into_iter().filter(is_numeric).collect();
     let values = match kind {
@@ -77,6 +76,17 @@ pub(crate) fn choose(
         OutputKind::Logits | OutputKind::Sigmoid => scores(head, &numeric, kind)?,
     };
     Ok(Choice::among(&numeric, &values, id))
+}
+
+/// An empty column may be a class whose values are missing, which is then an error.
+fn may_hold_outputs(column: Column<'_>) -> bool {
+    match column.kind() {
+        Kind::Whole | Kind::Fractional => true,
+        Kind::Empty => {
+            !names::has_known_role(column.name()) && !is_among(column.name(), names::REMARK)
+        }
+        Kind::Text | Kind::List => false,
+    }
 }
 
 /// Among outputs, a column such as `image` names the inputs even if it holds numbers, and a first
@@ -210,7 +220,7 @@ fn is_named_as_output(column: Column<'_>, kind: OutputKind) -> bool {
         (prefix, rest) if prefix.len() == 1 && column.name().len() == 1 + rest.len() => false,
         (prefix, _) => is_among(prefix, kind.aliases()),
     };
-    is_named && matches!(column.kind(), Kind::Whole | Kind::Fractional)
+    is_named && may_hold_outputs(column)
 }
 
 fn is_certainly_no_class(column: Column<'_>, has_fractions: bool) -> bool {
