@@ -3,7 +3,9 @@
 use anyhow::Result;
 use faultrank_bench::{Table, verdict};
 use faultrank_core::{Silent, seeded};
-use faultrank_inputs::{Candidates, Error, Estimate, Goal, Labels, Plan, Request, accept, estimate};
+use faultrank_inputs::{
+    Candidates, Error, Estimate, Goal, Labels, Plan, Request, accept, estimate,
+};
 use faultrank_stats::{Interval, mean};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -22,7 +24,11 @@ fn for_seeds<T: Send>(seeds: u64, run: impl Fn(u64) -> Result<T> + Sync + Send) 
 }
 
 /// A plan of one batch, and its labels.
-fn one_batch(subject: &Subject, candidates: &Candidates<'_, '_>, request: Request) -> Result<(Plan, Labels)> {
+fn one_batch(
+    subject: &Subject,
+    candidates: &Candidates<'_, '_>,
+    request: Request,
+) -> Result<(Plan, Labels)> {
     let mut plan = Plan::default();
     let batch = plan.draw(candidates, &Labels::none(subject.rows()), request)?;
     let rows: Vec<usize> = batch.inputs.iter().map(|input| input.row).collect();
@@ -30,7 +36,9 @@ fn one_batch(subject: &Subject, candidates: &Candidates<'_, '_>, request: Reques
 }
 
 fn random_labels(subject: &Subject, count: usize, seed: u64) -> Labels {
-    subject.labels_of(&rand::seq::index::sample(&mut seeded(seed, 9), subject.rows(), count).into_vec())
+    subject.labels_of(
+        &rand::seq::index::sample(&mut seeded(seed, 9), subject.rows(), count).into_vec(),
+    )
 }
 
 fn accuracy(subject: &Subject) -> f64 {
@@ -49,7 +57,8 @@ fn coverage(subject: &Subject, estimates: &[Estimate]) -> f64 {
 /// The squared error of a simple random sample of this size, over that of the estimates.
 fn worth(subject: &Subject, estimates: &[Estimate], labels: usize) -> Result<f64> {
     let (truth, rows, labels) = (accuracy(subject), subject.rows() as f64, labels as f64);
-    let errors: Vec<f64> = estimates.iter().map(|own| (own.accuracy.estimate - truth).powi(2)).collect();
+    let errors: Vec<f64> =
+        estimates.iter().map(|own| (own.accuracy.estimate - truth).powi(2)).collect();
     Ok(truth * (1.0 - truth) / labels * (rows - labels) / (rows - 1.0) / mean(&errors)?)
 }
 
@@ -82,13 +91,19 @@ pub(crate) fn run_worth() -> Result<()> {
         let subject = Subject::read(name)?;
         let candidates = Candidates::new(&subject.inputs, &subject.by_default()?)?;
         let single = for_seeds(4 * SEEDS, |seed| {
-            let (plan, labels) = one_batch(&subject, &candidates, Request { size: 200, goal: Goal::Accuracy, seed })?;
+            let (plan, labels) = one_batch(
+                &subject,
+                &candidates,
+                Request { size: 200, goal: Goal::Accuracy, seed },
+            )?;
             Ok(estimate(&subject.inputs, &labels, Some(&plan))?)
         })?;
         let both = for_seeds(seeds_with_fits(), |seed| four_batches(&subject, &candidates, seed))?;
         let found = mean(&both.iter().map(|own| own.mistakes_found as f64).collect::<Vec<_>>())?;
-        let share = found / subject.mistakes_among(subject.by_margin()?.into_iter().take(200)) as f64;
-        let [accuracy_worth, both_worth] = [worth(&subject, &single, 200)?, worth(&subject, &both, 200)?];
+        let share =
+            found / subject.mistakes_among(subject.by_margin()?.into_iter().take(200)) as f64;
+        let [accuracy_worth, both_worth] =
+            [worth(&subject, &single, 200)?, worth(&subject, &both, 200)?];
         table.row([
             name.into(),
             format!("{accuracy_worth:.2}"),
@@ -101,16 +116,24 @@ pub(crate) fn run_worth() -> Result<()> {
         shares.push(share);
     }
     table.print("200 labels: one batch for `accuracy`, and four of 50 for `both`");
-    let (accuracy, both, share) = (geometric_mean(&accuracy_worths)?, geometric_mean(&worths)?, mean(&shares)?);
-    println!("\n{}", verdict(&format!("`accuracy` is worth {accuracy:.2}, at least 1.75"), accuracy >= 1.75));
+    let (accuracy, both, share) =
+        (geometric_mean(&accuracy_worths)?, geometric_mean(&worths)?, mean(&shares)?);
+    println!(
+        "\n{}",
+        verdict(&format!("`accuracy` is worth {accuracy:.2}, at least 1.75"), accuracy >= 1.75)
+    );
     println!("{}", verdict(&format!("`both` is worth {both:.2}, at least 0.9"), both >= 0.9));
-    println!("{}", verdict(&format!("`both` finds {share:.3} of the mistakes, at least 0.7"), share >= 0.7));
+    println!(
+        "{}",
+        verdict(&format!("`both` finds {share:.3} of the mistakes, at least 0.7"), share >= 0.7)
+    );
     Ok(())
 }
 
 /// The subject without so many of its mistakes that 1% of the inputs are wrong.
 fn thinned(subject: &Subject) -> Result<Subject> {
-    let (mut mistakes, mut rows): (Vec<usize>, Vec<usize>) = (0..subject.rows()).partition(|&row| subject.is_mistake[row]);
+    let (mut mistakes, mut rows): (Vec<usize>, Vec<usize>) =
+        (0..subject.rows()).partition(|&row| subject.is_mistake[row]);
     mistakes.shuffle(&mut seeded(0, 0));
     mistakes.truncate(rows.len() / 99);
     rows.extend(mistakes);
@@ -119,7 +142,12 @@ fn thinned(subject: &Subject) -> Result<Subject> {
 }
 
 /// The coverage with a plan for this goal, or with random labels and no plan.
-fn coverage_of(subject: &Subject, candidates: &Candidates<'_, '_>, goal: Option<Goal>, size: usize) -> Result<f64> {
+fn coverage_of(
+    subject: &Subject,
+    candidates: &Candidates<'_, '_>,
+    goal: Option<Goal>,
+    size: usize,
+) -> Result<f64> {
     let estimates = for_seeds(SEEDS, |seed| {
         let Some(goal) = goal else {
             return match estimate(&subject.inputs, &random_labels(subject, size, seed), None) {
@@ -136,7 +164,8 @@ fn coverage_of(subject: &Subject, candidates: &Candidates<'_, '_>, goal: Option<
 }
 
 pub(crate) fn run_coverage() -> Result<()> {
-    let mut table = Table::new(&["Subject", "Error rate", "`accuracy`", "`both`", "Random, no plan"]);
+    let mut table =
+        Table::new(&["Subject", "Error rate", "`accuracy`", "`both`", "Random, no plan"]);
     let mut lowest = 1.0_f64;
     for name in NAMES {
         let whole = Subject::read(name)?;
@@ -176,7 +205,13 @@ fn hindsight(subject: &Subject, by_margin: &[usize], labels: &Labels) -> usize {
 }
 
 pub(crate) fn run_risk() -> Result<()> {
-    let mut table = Table::new(&["Subject", "Labels", "Seeds over the risk", "Accepted", "Of hindsight by margin"]);
+    let mut table = Table::new(&[
+        "Subject",
+        "Labels",
+        "Seeds over the risk",
+        "Accepted",
+        "Of hindsight by margin",
+    ]);
     let (mut most_exceeded, mut shares) = (0.0_f64, Vec::new());
     for name in NAMES {
         let subject = Subject::read(name)?;
@@ -185,10 +220,19 @@ pub(crate) fn run_risk() -> Result<()> {
         for goal in [None, Some(Goal::Accuracy), Some(Goal::Both)] {
             let runs = for_seeds(seeds_with_fits(), |seed| {
                 let (plan, labels) = match goal {
-                    Some(goal) => one_batch(&subject, &candidates, Request { size: 1000, goal, seed })?,
+                    Some(goal) => {
+                        one_batch(&subject, &candidates, Request { size: 1000, goal, seed })?
+                    }
                     None => (Plan::default(), random_labels(&subject, 1000, seed)),
                 };
-                let rows = match accept(&subject.inputs, &labels, goal.map(|_| &plan), RISK, seed, &Silent) {
+                let rows = match accept(
+                    &subject.inputs,
+                    &labels,
+                    goal.map(|_| &plan),
+                    RISK,
+                    seed,
+                    &Silent,
+                ) {
                     Err(Error::NotRandom { .. }) => Vec::new(),
                     accepted => accepted?.rows,
                 };
@@ -196,7 +240,8 @@ pub(crate) fn run_risk() -> Result<()> {
                 let is_exceeded = subject.mistakes_among(rows) as f64 > RISK * count;
                 Ok([f64::from(is_exceeded), count, hindsight(&subject, &by_margin, &labels) as f64])
             })?;
-            let [exceeded, accepted, best] = [0, 1, 2].map(|at| runs.iter().map(|run| run[at]).sum::<f64>() / runs.len() as f64);
+            let [exceeded, accepted, best] =
+                [0, 1, 2].map(|at| runs.iter().map(|run| run[at]).sum::<f64>() / runs.len() as f64);
             most_exceeded = most_exceeded.max(exceeded);
             shares.push(accepted / best);
             table.row([

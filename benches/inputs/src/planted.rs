@@ -22,7 +22,8 @@ fn places_of_copies(subject: &Subject) -> Result<usize> {
     for seed in 0..20 {
         let request = Request { size: 200, goal: Goal::Both, seed };
         let batch = Plan::default().draw(&candidates, &Labels::none(rows.len()), request)?;
-        most = most.max(batch.inputs.iter().filter(|input| originals.contains(&rows[input.row])).count());
+        most = most
+            .max(batch.inputs.iter().filter(|input| originals.contains(&rows[input.row])).count());
     }
     Ok(most)
 }
@@ -31,7 +32,9 @@ fn places_of_copies(subject: &Subject) -> Result<usize> {
 fn labels_with(subject: &Subject, is_mistake: &[bool], rng: &mut impl Rng) -> Result<Labels> {
     let classes = subject.inputs.classes().len();
     let outcomes = subject.inputs.probabilities().predicted().iter().zip(is_mistake);
-    let truth = outcomes.map(|(&class, &is_wrong)| if is_wrong { (class + rng.random_range(1..classes)) % classes } else { class });
+    let truth = outcomes.map(|(&class, &is_wrong)| {
+        if is_wrong { (class + rng.random_range(1..classes)) % classes } else { class }
+    });
     Ok(Labels::from_indices(truth, classes)?)
 }
 
@@ -55,7 +58,9 @@ fn slice_trial(subject: &Subject, candidates: &Candidates<'_, '_>, seed: u64) ->
     }
 
     let outcomes = subject.is_mistake.iter().zip(&cameras);
-    let planted: Vec<bool> = outcomes.map(|(&is_wrong, &camera)| is_wrong || (camera == 7 && rng.random_bool(0.5))).collect();
+    let planted: Vec<bool> = outcomes
+        .map(|(&is_wrong, &camera)| is_wrong || (camera == 7 && rng.random_bool(0.5)))
+        .collect();
     let mut shuffled = subject.is_mistake.clone();
     shuffled.shuffle(&mut rng);
     let mut search = |is_mistake: &[bool]| -> Result<_> {
@@ -67,21 +72,35 @@ fn slice_trial(subject: &Subject, candidates: &Candidates<'_, '_>, seed: u64) ->
 }
 
 pub(crate) fn run() -> Result<()> {
-    let mut table = Table::new(&["Subject", "Most places taken by copies", "Planted slice found", "Any slice, shuffled"]);
+    let mut table = Table::new(&[
+        "Subject",
+        "Most places taken by copies",
+        "Planted slice found",
+        "Any slice, shuffled",
+    ]);
     let (mut most_places, mut most_alarms) = (0, 0);
     for name in NAMES {
         let subject = Subject::read(name)?;
         let places = places_of_copies(&subject)?;
         let candidates = Candidates::new(&subject.inputs, &subject.by_default()?)?;
-        let trials = (0..SEEDS).into_par_iter().map(|seed| slice_trial(&subject, &candidates, seed));
+        let trials =
+            (0..SEEDS).into_par_iter().map(|seed| slice_trial(&subject, &candidates, seed));
         let trials: Vec<[bool; 2]> = trials.collect::<Result<_>>()?;
         let [found, alarms] = [0, 1].map(|at| trials.iter().filter(|trial| trial[at]).count());
         most_places = most_places.max(places);
         most_alarms = most_alarms.max(alarms);
-        table.row([name.into(), places.to_string(), format!("{found} of {SEEDS}"), format!("{alarms} of {SEEDS}")]);
+        table.row([
+            name.into(),
+            places.to_string(),
+            format!("{found} of {SEEDS}"),
+            format!("{alarms} of {SEEDS}"),
+        ]);
     }
     table.print("Planted copies and slices");
     println!("\n{}", verdict("copies take at most 30 places", most_places <= 30));
-    println!("{}", verdict("at most 5% of shuffled runs report a slice", 20 * most_alarms as u64 <= SEEDS));
+    println!(
+        "{}",
+        verdict("at most 5% of shuffled runs report a slice", 20 * most_alarms as u64 <= SEEDS)
+    );
     Ok(())
 }

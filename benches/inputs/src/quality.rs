@@ -23,15 +23,24 @@ fn measure(subject: &Subject, method: &Method, labelled_tenths: usize) -> Result
         let tenth = |row: usize| (subject.keys[row] + shift) % 10;
         let known = subject.labels.only(|row| tenth(row) < labelled_tenths);
         let prioritiser = Prioritiser::fit(&subject.inputs, &known, method, 0, &Silent)?;
-        let ranked = prioritiser.rank(&subject.inputs, &subject.labels.only(|row| tenth(row) < 7), &Silent)?;
+        let ranked = prioritiser.rank(
+            &subject.inputs,
+            &subject.labels.only(|row| tenth(row) < 7),
+            &Silent,
+        )?;
         let (faults, scores): (Vec<bool>, Vec<f64>) =
             ranked.order.iter().map(|input| (subject.is_mistake[input.row], input.score)).unzip();
         let truth = subject.mistakes_among(ranked.order.iter().map(|input| input.row)) as f64;
         let forecast = ranked.expected_mistakes().unwrap_or(f64::INFINITY);
-        Ok([apfd(&faults, &scores)?, calibration_error(&faults, &scores), (forecast / truth - 1.0).abs()])
+        Ok([
+            apfd(&faults, &scores)?,
+            calibration_error(&faults, &scores),
+            (forecast / truth - 1.0).abs(),
+        ])
     };
     let splits: Vec<_> = (0..10).into_par_iter().map(split).collect::<Result<_>>()?;
-    let average = |at: usize| splits.iter().map(|split| split[at]).sum::<f64>() / splits.len() as f64;
+    let average =
+        |at: usize| splits.iter().map(|split| split[at]).sum::<f64>() / splits.len() as f64;
     Ok(Measured {
         apfd: average(0),
         calibration_error: average(1),
@@ -57,7 +66,7 @@ pub(crate) fn run() -> Result<()> {
         "Default",
         "Ideal",
         "Calibration error, `vrank` / default",
-"Worst forecast",
+        "Worst forecast",
     ]);
     let (mut defaults, mut vrank_is_close, mut default_is_safe) = (Vec::new(), true, true);
     for line in std::fs::read_to_string(data("classifiers/baselines.csv")?)?.lines().skip(1) {
@@ -65,18 +74,18 @@ pub(crate) fn run() -> Result<()> {
         let figures: Vec<f64> = figures.split(',').map(str::parse).collect::<Result<_, _>>()?;
         let [percent, _, metric, lightgbm, _, ideal] = figures[..].try_into()?;
         let subject = Subject::read(name)?;
-        let Measured { apfd: vrank, calibration_error: vrank_error, .. } = measure(&subject, &Method::VRANK, percent as usize / 10)?;
-        let Measured { apfd: default, calibration_error: default_error, forecast_error } = measure(&subject, &Method::Staged, percent as usize / 10)?;
+        let Measured { apfd: vrank, calibration_error: vrank_error, .. } =
+            measure(&subject, &Method::VRANK, percent as usize / 10)?;
+        let Measured { apfd: default, calibration_error: default_error, forecast_error } =
+            measure(&subject, &Method::Staged, percent as usize / 10)?;
         vrank_is_close &= (vrank - lightgbm).abs() <= if percent < 50.0 { 0.02 } else { 0.01 };
         default_is_safe &= default >= metric - 0.005 && default >= lightgbm - 0.002;
         defaults.push(default);
         let apfds = [metric, lightgbm, vrank, default, ideal].map(|apfd| format!("{apfd:.4}"));
-        table.row(
-            [name.into(), format!("{percent}%")]
-                .into_iter()
-                .chain(apfds)
-                .chain([format!("{vrank_error:.3} / {default_error:.3}"), format!("{:.0}%", 100.0 * forecast_error)]),
-        );
+        table.row([name.into(), format!("{percent}%")].into_iter().chain(apfds).chain([
+            format!("{vrank_error:.3} / {default_error:.3}"),
+            format!("{:.0}%", 100.0 * forecast_error),
+        ]));
     }
     table.print("Mean APFD");
     let overall = mean(&defaults)?;

@@ -23,9 +23,11 @@ struct Loop {
 fn label_the_top(subject: &Subject) -> Result<Loop> {
     let margins = subject.margins();
     let mut labelled = Vec::new();
-    let mut result = Loop { found: 0, leads: Vec::new(), gave_probabilities: false, better_suggestions: 0 };
+    let mut result =
+        Loop { found: 0, leads: Vec::new(), gave_probabilities: false, better_suggestions: 0 };
     for round in 0..=ROUNDS {
-        let ranked = rank(&subject.inputs, &subject.labels_of(&labelled), &Method::Staged, 0, &Silent)?;
+        let ranked =
+            rank(&subject.inputs, &subject.labels_of(&labelled), &Method::Staged, 0, &Silent)?;
         let rows: Vec<usize> = ranked.order.iter().map(|input| input.row).collect();
         let faults: Vec<bool> = rows.iter().map(|&row| subject.is_mistake[row]).collect();
         let own: Vec<f64> = ranked.order.iter().map(|input| input.score).collect();
@@ -59,7 +61,8 @@ pub(crate) fn run() -> Result<()> {
     for name in NAMES {
         let subject = Subject::read(name)?;
         let by_margin = subject.by_margin()?;
-        let start = apfd(&subject.is_mistake, &subject.by_default()?)? - apfd(&subject.is_mistake, &by_margin)?;
+        let start = apfd(&subject.is_mistake, &subject.by_default()?)?
+            - apfd(&subject.is_mistake, &by_margin)?;
         let result = label_the_top(&subject)?;
         let is_shifted = name == "fashion-shifted";
         is_safe &= result.leads.iter().all(|&lead| lead >= -0.005);
@@ -80,6 +83,9 @@ pub(crate) fn run() -> Result<()> {
     println!("\n{}", verdict("never more than 0.005 below the margin's AUC", is_safe));
     println!("{}", verdict("1,140 of 1,200 under shift", keeps_lead));
     println!("{}", verdict("no probability from such labels", withholds));
-    println!("{}", verdict("no labels: 0.02 above the margin under shift, nowhere 0.005 below", starts_well));
+    println!(
+        "{}",
+        verdict("no labels: 0.02 above the margin under shift, nowhere 0.005 below", starts_well)
+    );
     Ok(())
 }

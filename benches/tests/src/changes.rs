@@ -97,7 +97,11 @@ struct Scores {
     subset: SubsetScore,
 }
 
-fn score(project: &Project, all: &[&Project], baselines: &faultrank::tables::Table) -> Result<Scores> {
+fn score(
+    project: &Project,
+    all: &[&Project],
+    baselines: &faultrank::tables::Table,
+) -> Result<Scores> {
     let backtest = Backtest {
         methods: vec![Method::default(), "recently_failed".parse()?],
         warm_up: warm_up(&project.history),

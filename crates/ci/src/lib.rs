@@ -7,7 +7,7 @@
 //! | Backtest, find flaky tests, or explain | The methods of `Source` |
 //! | Read a build's results | [`read_reports`], or [`Report::new`] for those in memory |
 //! | Read or write many builds | [`read_history`], [`write_history_csv`] |
-//! | Find what changed | [`Change`] |
+//! | Find what changed | [`Change`], and [`Checkout`] for the range, the branch and the build |
 //! | Read a runner's list of tests | [`read_suite`] |
 //! | Hand an order to a runner | [`Runner`] |
 //!
@@ -49,7 +49,7 @@ mod text;
 #[cfg(feature = "store")]
 mod workflow;
 
-pub use change::{Change, changed_in_git, read_changed};
+pub use change::{Change, Checkout, changed_in_git, read_changed};
 pub use faultrank_tables::history::{HistoryTable, Imported, TableOptions, ZeroMeans};
 pub use files::{read_history, write_history_csv};
 pub use lists::read_suite;

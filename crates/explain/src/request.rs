@@ -73,6 +73,13 @@ pub struct ClassExplanations {
     pub explanations: Vec<Explanation>,
 }
 
+impl From<Vec<Explanation>> for ClassExplanations {
+    /// The explanations of a ranker that has one score.
+    fn from(explanations: Vec<Explanation>) -> Self {
+        Self { class: None, explanations }
+    }
+}
+
 impl Request<'_> {
     /// Explains the model's scores for `features`, class by class.
     ///

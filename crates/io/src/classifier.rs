@@ -200,8 +200,9 @@ pub(crate) fn clip_list_beside(array: &Path) -> Option<PathBuf> {
     is_named_so.then(|| array.with_file_name("clips.csv"))
 }
 
-/// A file of that name with any other content is the user's own, and no list of the array's rows.
-fn clip_ids(array: &Path) -> Option<Ids> {
+/// The ids of an array's rows, from the `clips.csv` that `video features` wrote beside it. A file
+/// of that name with any other content is the user's own, and gives none.
+pub fn clip_ids(array: &Path) -> Option<Ids> {
     let table = read_table(clip_list_beside(array)?).ok()?;
     let ids = table.column("id").ok()?;
     (table.columns().count() == 1).then(|| Ids::of_column(ids))

@@ -41,7 +41,7 @@ mod write;
 mod xlsx;
 
 pub use array::npy::write_npy;
-pub use classifier::ClassifierFiles;
+pub use classifier::{ClassifierFiles, clip_ids};
 pub use csv::CsvWriter;
 pub use faultrank_tables::{Error, OutputKind, Place};
 #[cfg(feature = "images")]

@@ -18,8 +18,8 @@ use crate::{csv, json, save};
 /// The whole content of a table's file.
 ///
 /// CSV and JSON are written back byte for byte but for the changed cells, in their own encoding and
-/// compression. Parquet, Arrow and `.npy` keep their columns and types. A destination that is named
-/// for another format gets the table in that one.
+/// compression. Parquet and Arrow keep their columns and types, and `.npy` integers become 64 bits.
+/// A destination that is named for another format gets the table in that one.
 #[derive(Clone, Debug)]
 pub struct Original {
     path: PathBuf,

@@ -76,6 +76,21 @@ impl<'a> Data<'a> {
         Self { content: Content::Array(Origin::new(name), values.into()), column: None }
     }
 
+    /// The same data with any lifetime, so that it can go beside data that is borrowed. Only a
+    /// borrowed array is copied.
+    pub fn into_owned<'b>(self) -> Data<'b> {
+        let content = match self.content {
+            Content::Table(source) => Content::Table(source),
+            Content::Array(origin, Matrix::F32(values)) => {
+                Content::Array(origin, values.into_owned().into())
+            }
+            Content::Array(origin, Matrix::F64(values)) => {
+                Content::Array(origin, values.into_owned().into())
+            }
+        };
+        Data { content, column: self.column }
+    }
+
     /// Takes the values from one column of a table, such as a list of embeddings.
     #[must_use]
     pub fn only_column(self, name: impl Into<String>) -> Self {

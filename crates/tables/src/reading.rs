@@ -109,7 +109,7 @@ fn shown(id_column: &str) -> String {
 fn counted(count: usize, plural: &str) -> String {
     let (noun, rest) = plural.split_at(plural.find(" of ").unwrap_or(plural.len()));
     match (count, noun) {
-        (1, "classes") => "1 class".to_owned(),
+        (1, _) if noun.ends_with("sses") => format!("1 {}{rest}", noun.trim_end_matches("es")),
         (1, _) => format!("1 {}{rest}", noun.trim_end_matches('s')),
         _ => format!("{count} {plural}"),
     }

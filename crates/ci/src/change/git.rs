@@ -37,6 +37,12 @@ impl Git<'_> {
         self.diff(&["--unified=3", "--find-renames"])
     }
 
+    /// What git prints, unless it fails or prints nothing.
+    pub(super) fn answer(self, arguments: &[&str]) -> Option<String> {
+        let printed = self.run(arguments).ok()?;
+        Some(printed.trim().to_owned()).filter(|answer| !answer.is_empty())
+    }
+
     fn diff(self, options: &[&str]) -> Result<String, Error> {
         let revisions = self.revisions()?;
         let revisions = Vec::from_iter(revisions.iter().map(String::as_str));

@@ -1,5 +1,6 @@
 //! What changed for a build.
 
+mod checkout;
 mod git;
 mod patch;
 mod sources;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use faultrank_history::{Diff, SourceFile, Suite};
 use faultrank_io::{Error, open_text};
 
+pub use self::checkout::Checkout;
 use self::git::Git;
 pub use self::git::changed_in_git;
 use crate::text::MAX_LIST_BYTES;

@@ -1,4 +1,4 @@
-use faultrank_ci::{Change, read_changed};
+use faultrank_ci::{Change, Checkout, changed_in_git, read_changed};
 
 use super::*;
 
@@ -22,4 +22,41 @@ fn a_diff_gives_its_files_and_the_words_of_its_hunks() {
     assert_eq!(change.files(), ["a b.png", "added.rs", "new name", "old", "q.sql"]);
     let tests = ["checkout", "refund", "cart", "search", "login", "sql"].map(Into::into);
     assert_eq!(change.diff().similarity(&tests, &[]).unwrap(), [1.0, 1.0, 1.0, 1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_checkout_knows_its_build_its_branch_and_its_change() {
+    let folder = tempfile::tempdir().unwrap();
+    let git = |line: &str| {
+        let mut command = std::process::Command::new("git");
+        command.current_dir(&folder).args(["-c", "user.name=t", "-c", "user.email=t@example.com"]);
+        assert!(command.args(line.split(' ')).output().unwrap().status.success(), "{line}");
+    };
+    let add = |name: &str| {
+        std::fs::write(folder.path().join(name), name).unwrap();
+        git("add .");
+    };
+    let commit = |name: &str| {
+        add(name);
+        git("commit -m change");
+    };
+    let found = || Checkout::find_with(&folder, |_| None);
+    let changed = || changed_in_git(&folder, &found().range.unwrap()).unwrap();
+    assert_eq!(found(), Checkout::default());
+
+    git("init -b main");
+    ["a", "b"].into_iter().for_each(commit);
+    assert_eq!(changed(), ["b"]);
+    add("c");
+    assert_eq!(changed(), ["c"]);
+    git("checkout -b topic");
+    ["c", "d"].into_iter().for_each(commit);
+    add("e");
+    assert_eq!(changed(), ["c", "d", "e"]);
+    assert_eq!(found().branch.as_deref(), Some("topic"));
+
+    let push = [("GITHUB_RUN_ID", "41"), ("GITHUB_HEAD_REF", ""), ("GITHUB_REF_NAME", "main")];
+    let variable = |name: &str| push.iter().find(|set| set.0 == name).map(|set| set.1.to_owned());
+    let on_github = Checkout::find_with(&folder, variable);
+    assert_eq!((on_github.build.unwrap(), on_github.branch.unwrap()), ("41".into(), "main".into()));
 }

@@ -34,9 +34,7 @@ frame = pl.DataFrame(lists)
 frame.write_parquet("polars.parquet", row_group_size=2)
 frame.write_ipc("polars.arrow", compression="zstd")
 frame.write_ndjson("polars.jsonl")
-pd.DataFrame({name: list(cells) for name, cells in lists.items()}).to_csv(
-    "pandas-lists.csv"
-)
+pd.DataFrame({name: list(cells) for name, cells in lists.items()}).to_csv("pandas-lists.csv")
 
 # The label's numbers are in another order than the outputs' classes.
 images = [{"bytes": b"\xff\xd8", "path": name} for name in FILES]
@@ -58,9 +56,7 @@ safetensors.numpy.save_file(tensors, "tensors.safetensors")
 tasks = [
     {
         "id": task,
-        "annotations": [
-            {"id": task, "result": [{"value": {"choices": [label]}, "type": "choices"}]}
-        ],
+        "annotations": [{"id": task, "result": [{"value": {"choices": [label]}, "type": "choices"}]}],
         "data": {"image": f"/data/upload/1/5f3a9c01-{name}"},
     }
     for task, (name, label) in enumerate([("c.jpg", "cat"), ("a.jpg", "dog")], start=1)
