@@ -149,4 +149,6 @@ mod manual {
     mod tests {}
     #[doc = include_str!("../../../docs/video.md")]
     mod video {}
+    #[doc = include_str!("../../../docs/wrong-labels.md")]
+    mod wrong_labels {}
 }
