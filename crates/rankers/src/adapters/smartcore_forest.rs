@@ -20,7 +20,7 @@ pub struct SmartcoreForest(pub Forest);
 
 impl SmartcoreForest {
     fn parameters(&self) -> Result<RandomForestRegressorParameters, Error> {
-        let Forest { trees, columns_per_split, max_depth, min_rows_in_leaf, seed } = self.0;
+        let Forest { trees, columns_per_split, max_depth, min_rows_in_leaf, seed, .. } = self.0;
         let counts = [
             ("trees", Some(trees)),
             ("columns_per_split", columns_per_split),
