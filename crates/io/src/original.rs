@@ -92,10 +92,8 @@ impl Original {
         let keeps = |names: &[&str]| is_in_place || names.contains(&wanted.as_str());
         let is_named_as_text =
             !["json", "jsonl", "ndjson", "parquet", "pq", "npy"].contains(&wanted.as_str());
-        let unwritable = |cause| Error::write(destination, cause);
 
-        let mut content = Vec::new();
-        match self.format() {
+        let content = match self.format() {
             Format::Text => {
                 let text = whole_text(&self.path, self.input().into_text(&self.path, MAX_HELD)?)?;
                 let edits = match is_json(text.as_bytes()) {
@@ -107,7 +105,7 @@ impl Original {
                     }
                     _ => return self.convert(destination, table, column, changes),
                 };
-                content = self.encoded(&spliced(&text, edits));
+                self.encoded(&spliced(&text, edits))
             }
             #[cfg(feature = "parquet")]
             format @ (Format::Parquet | Format::Arrow) if keeps(&[&extension(&self.path)]) => {
@@ -123,13 +121,15 @@ impl Original {
                         ),
                     }
                 };
-                edit(&mut content).map_err(unwritable)?;
+                let mut content = Vec::new();
+                edit(&mut content).map_err(|cause| Error::write(destination, cause))?;
+                content
             }
             Format::Npy if keeps(&["npy"]) => {
                 return write_array(destination, table, column, changes);
             }
             _ => return self.convert(destination, table, column, changes),
-        }
+        };
         let ends_in_gz = destination.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz"));
         let is_gzipped = if is_in_place { self.is_gzipped } else { ends_in_gz };
         write_whole(destination, |out| {

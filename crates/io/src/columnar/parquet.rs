@@ -115,10 +115,8 @@ impl Content<'_> {
             }
             Self::Memory(bytes) => ArrowReaderMetadata::load(bytes, ArrowReaderOptions::new())?,
         };
-        if is_whole {
-            return Ok(stored);
-        }
-        let fields: Vec<_> = stored.schema().fields().iter().map(with_views).collect();
+        let to_read = |field| as_decoded(field, !is_whole);
+        let fields: Vec<_> = stored.schema().fields().iter().map(to_read).collect();
         let schema = Schema::new_with_metadata(fields, stored.schema().metadata().clone());
         let options = ArrowReaderOptions::new().with_schema(schema.into());
         ArrowReaderMetadata::try_new(stored.metadata().clone(), options)
@@ -161,15 +159,17 @@ impl Content<'_> {
     }
 }
 
-fn with_views(field: &FieldRef) -> FieldRef {
+/// A field with the types that the decoder is to give it.
+fn as_decoded(field: &FieldRef, with_views: bool) -> FieldRef {
+    let nested = |field| as_decoded(field, with_views);
     let kind = match field.data_type() {
-        DataType::Utf8 | DataType::LargeUtf8 => DataType::Utf8View,
-        DataType::Binary | DataType::LargeBinary => DataType::BinaryView,
+        DataType::Utf8 | DataType::LargeUtf8 if with_views => DataType::Utf8View,
+        DataType::Binary | DataType::LargeBinary if with_views => DataType::BinaryView,
         // pandas saves a category of truth values so, and the decoder cannot rebuild one.
         DataType::Dictionary(_, values) if **values == DataType::Boolean => DataType::Boolean,
-        DataType::Struct(children) => DataType::Struct(children.iter().map(with_views).collect()),
-        DataType::List(item) => DataType::List(with_views(item)),
-        DataType::LargeList(item) => DataType::LargeList(with_views(item)),
+        DataType::Struct(children) => DataType::Struct(children.iter().map(nested).collect()),
+        DataType::List(item) => DataType::List(nested(item)),
+        DataType::LargeList(item) => DataType::LargeList(nested(item)),
         _ => return field.clone(),
     };
     Arc::new(Field::clone(field).with_data_type(kind))

@@ -131,6 +131,6 @@ fn trials_are_grouped_by_subject_noise_and_run() {
     let shapes: Vec<_> =
         trials.iter().map(|t| (t.subject(), t.suite().inputs().len(), t.truth())).collect();
     assert_eq!(shapes, [("p", 2, &[Label::Fail, Label::Pass][..]), ("q", 1, &[Label::Fail])]);
-    let ragged = read_trials(file(&text.replace("3 4", "3")).path());
+    let ragged = read_trials(file(text.replace("3 4", "3")).path());
     assert!(ragged.unwrap_err().to_string().contains("line 4"));
 }

@@ -141,7 +141,9 @@ fn value_column<'t>(
     };
     let is_export = is_label_studio(head);
     let others = head.columns().filter(|&column| {
-        ![id, group].contains(&Some(column)) && !(is_export && is_export_detail(column))
+        let has_other_role = [id, group].contains(&Some(column));
+        let is_detail = is_export && is_export_detail(column);
+        !has_other_role && !is_detail
     });
     let is_value = |column: &Column<'_>| {
         ![names::RESULT, names::MEASURE].iter().any(|role| names::is_among(column.name(), role))
