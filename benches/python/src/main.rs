@@ -42,19 +42,20 @@ fn in_rust(values: &Array2<f64>) -> Result<Vec<(&'static str, f64)>> {
     };
     let classes = Vec::from_iter((0..values.nrows()).map(label));
 
-    let train =
-        || Boosting::lightgbm().train(&Examples::new(&Features::new(values)?, &targets)?, &Silent);
+    let train = || {
+        Boosting::lightgbm().train(&Examples::new(&Features::unnamed(values)?, &targets)?, &Silent)
+    };
     let model = train()?;
     let rank = || -> Result<_> {
-        let inputs =
-            Inputs::new(Probabilities::new(&outputs)?).with_embeddings(Features::new(values)?)?;
+        let inputs = Inputs::new(Probabilities::new(&outputs)?)
+            .with_embeddings(Features::unnamed(values)?)?;
         let labels = Labels::from_indices(classes.iter().copied(), 10)?;
         Ok(inputs::rank(&inputs, &labels, &Method::default(), 0, &Silent)?)
     };
     Ok(vec![
         ("apfd", time(|| stats::apfd(&is_fault, &scores))?),
         ("deep_gini", time(|| uncertainty::deep_gini(&outputs))?),
-        ("score", time(|| model.score(&Features::new(values)?))?),
+        ("score", time(|| model.score(&Features::unnamed(values)?))?),
         ("train", time(train)?),
         ("rank", time(rank)?),
     ])

@@ -72,7 +72,7 @@ pub struct BuiltinIsolator {
     pub posterior: Posterior,
     /// See [`Isonoise::threshold`].
     pub disagreement: usize,
-    /// See [`Isonoise::mutants`].
+    /// See [`Isonoise::mutants`](field@Isonoise::mutants).
     pub mutants: usize,
     /// See [`Isonoise::seed`].
     pub seed: u64,

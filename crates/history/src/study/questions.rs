@@ -27,7 +27,7 @@ pub struct Questions {
     pub versus: Option<String>,
     /// The position, from 0, to which the lower of the two should be lifted.
     pub lift_to: usize,
-    /// The columns that may change to lift it; see [`Order::what_would_lift`].
+    /// The columns that may change to lift it; see [`crate::Order::what_would_lift`].
     pub may_change: Vec<String>,
     /// The earlier build to compare with; if `None`, the latest that suits each question.
     pub earlier: Option<String>,
