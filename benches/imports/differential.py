@@ -75,7 +75,9 @@ def compare_files(trial: Trial, model: Trained, frame: pd.DataFrame, options: li
     folder = model.file.parent
     # Parquet has no column of mixed types, so those are saved as text.
     mixed = [name for name in frame.select_dtypes("category") if frame[name].cat.categories.dtype == object]
-    frame.assign(**{name: frame[name].cat.rename_categories(str) for name in mixed}).to_parquet(folder / "rows.parquet")
+    frame.assign(**{name: frame[name].cat.rename_categories(str) for name in mixed}).to_parquet(
+        folder / "rows.parquet"
+    )
     frame.to_csv(folder / "rows.csv", index=trial.seed % 3 == 0)
     for table in ["rows.parquet", "rows.csv"]:
         compare(trial, model, folder / table, options)

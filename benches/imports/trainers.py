@@ -29,8 +29,8 @@ def labels_for(objective: str, score: np.ndarray, classes: int) -> np.ndarray:
     if "rank" in objective:
         return np.digitize(score, np.quantile(score, [0.5, 0.8]))
     if any(word in objective for word in ["binary", "logistic", "entropy"]):
-        return (score > np.quantile(score, 0.6)).astype(int)
-    return np.exp(score / 3)
+        return np.where(score > np.quantile(score, 0.6), 1, 0)
+    return np.asarray(np.exp(score / 3))
 
 
 def in_groups(objective: str, rows: int) -> list[int] | None:
@@ -85,7 +85,9 @@ def train_lightgbm(random: np.random.Generator, frame: pd.DataFrame, folder: Pat
         file,
         scores=np.asarray(model.predict(frame, raw_score=True)).reshape(shape),
         shap=None if shap is None else shap.reshape(*shape, -1),
-        probabilities=np.asarray(model.predict(frame)).reshape(shape) if objective in with_probabilities else None,
+        probabilities=np.asarray(model.predict(frame)).reshape(shape)
+        if objective in with_probabilities
+        else None,
     )
 
 
@@ -126,7 +128,9 @@ def train_xgboost(random: np.random.Generator, frame: pd.DataFrame, folder: Path
     if "booster" not in settings and random.random() < 0.3:
         noisy = np.where(random.random(len(frame)) < 0.5, random.permutation(labels), labels)
         watched = [(matrix(noisy), "held_out")]
-        model = xgboost.train(settings, data, rounds, evals=watched, early_stopping_rounds=2, verbose_eval=False)
+        model = xgboost.train(
+            settings, data, rounds, evals=watched, early_stopping_rounds=2, verbose_eval=False
+        )
         used = model.best_iteration + 1
         if random.random() < 0.4:
             model = xgboost.train(settings, data, 3, xgb_model=model)
@@ -140,7 +144,7 @@ def train_xgboost(random: np.random.Generator, frame: pd.DataFrame, folder: Path
     model.save_model(file)
 
     def predict(**kind: bool) -> np.ndarray:
-        return model.predict(data, iteration_range=(0, used), strict_shape=True, **kind)
+        return np.asarray(model.predict(data, iteration_range=(0, used), strict_shape=True, **kind))
 
     return Trained(
         file,
