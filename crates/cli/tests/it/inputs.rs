@@ -145,9 +145,10 @@ fn clips_are_ranked_and_shown_in_the_report() {
             std::process::Command::new("ffmpeg").current_dir(&folder.0).args(arguments).status();
         assert!(made.unwrap().success());
     }
-    let line = "inputs rank --probabilities p.csv --clips . --no-backbone --no-cache --report r";
+    let line =
+        "inputs rank --probabilities p.csv --clips . --no-backbone --no-cache --report r.html";
     assert_eq!(folder.run(line).column("id"), ["y.mp4", "x.mp4"]);
-    assert_eq!(folder.read("r").unwrap().matches("data:image/jpeg").count(), 2);
+    assert_eq!(folder.read("r.html").unwrap().matches("data:image/jpeg").count(), 2);
     folder.write("y.mp4", "not a clip");
     folder.assert_refused(line, "y.mp4");
 }

@@ -243,7 +243,10 @@ fn doubt(column: Column<'_>, others: &[Column<'_>]) -> Option<&'static str> {
     // A reference class has the logit 0 throughout.
     let is_reference = low == 0.0 && high == 0.0;
     let is_wide = |other: Column<'_>| range(other).1 - range(other).0 > 2.0;
-    if is_whole && names::has_known_role(column.name())
+    if column.kind() == Kind::Empty {
+        // It is refused later, for its first missing value.
+        None
+    } else if is_whole && names::has_known_role(column.name())
         || low >= 0.0 && is_among(column.name(), names::MEASURE)
     {
         Some("is named as something else")
