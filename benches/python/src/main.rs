@@ -34,7 +34,7 @@ fn in_rust(values: &Array2<f64>) -> Result<Vec<(&'static str, f64)>> {
     // A fifth of the inputs have a label, which is right unless the row is a fault.
     let label = |row: usize| {
         let predicted = (0..10).max_by(|&a, &b| outputs[(row, a)].total_cmp(&outputs[(row, b)]));
-        if row % 5 == 0 {
+        if row.is_multiple_of(5) {
             (predicted.unwrap_or(0) as i64 + i64::from(is_fault[row])) % 10
         } else {
             -1

@@ -41,6 +41,13 @@ fn uncertainty_scores<'py>(
     let metrics: Vec<Metric> = metrics.iter().map(|name| setting(name)).collect::<Result<_>>()?;
     let given = Given::new("outputs", outputs)?;
     let values = matrix(&given)?;
+    if let (&[metric], false) = (&metrics[..], are_logits) {
+        let scores = work::brief(outputs.py(), || match values {
+            MatrixView::F32(values) => Ok(metric.of(values)?),
+            MatrixView::F64(values) => Ok(metric.of(values)?),
+        })?;
+        return Ok(vec![scores.into_pyarray(outputs.py())]);
+    }
     let probabilities = work::brief(outputs.py(), || checked(values, are_logits))?;
     Ok(metrics
         .into_iter()

@@ -31,6 +31,17 @@ pub enum Metric {
 }
 
 impl Metric {
+    /// This metric for each row, as the function of its name gives it.
+    ///
+    /// # Errors
+    /// As [`Probabilities::new`](crate::Probabilities::new).
+    pub fn of<'a, T: Float>(
+        self,
+        probabilities: impl Into<CowArray<'a, T, Ix2>>,
+    ) -> Result<Vec<f64>, Error> {
+        Summary::only(self.column(), &Values::new(probabilities))
+    }
+
     /// Every metric.
     pub const ALL: [Self; 6] = [
         Self::Pcs,
@@ -102,7 +113,7 @@ macro_rules! metric_functions {
         pub fn $name<'a, T: Float>(
             probabilities: impl Into<CowArray<'a, T, Ix2>>,
         ) -> Result<Vec<f64>, Error> {
-            Summary::only(Metric::$metric.column(), &Values::new(probabilities))
+            Metric::$metric.of(probabilities)
         }
     )+};
 }
