@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-pub(crate) use faultrank::tables::results::harmless;
+pub(crate) use faultrank_core::text::harmless;
 
 /// Writes `kind: message` to standard error.
 pub(crate) fn tell(kind: &str, message: impl Display) {

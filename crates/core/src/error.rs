@@ -1,6 +1,9 @@
 use crate::Cancelled;
 
 /// Why data was refused, or why a learner or ranker failed. Rows count from 0.
+///
+/// `?` turns any other error of faultrank into this one, and [`downcast_ref`](Self::downcast_ref)
+/// gives it back.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message describes its fields")]
@@ -55,7 +58,7 @@ pub enum Error {
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 
-    /// The error of a learner or ranker from outside faultrank. Downcast it to get yours back.
+    /// The error of another part of faultrank, or of your own learner or ranker.
     #[error(transparent)]
     Custom(Box<dyn std::error::Error + Send + Sync>),
 }
@@ -69,6 +72,14 @@ impl Error {
     /// Whether the caller's [`Progress`](crate::Progress) stopped the work.
     pub fn is_cancelled(&self) -> bool {
         matches!(self, Self::Cancelled(_))
+    }
+
+    /// The error inside [`Custom`](Self::Custom), if it has this type.
+    pub fn downcast_ref<E: std::error::Error + 'static>(&self) -> Option<&E> {
+        match self {
+            Self::Custom(error) => error.downcast_ref(),
+            _ => None,
+        }
     }
 
     /// Checks that there are as many of `what` as expected.
@@ -107,4 +118,29 @@ impl Error {
     ) -> Result<(), Self> {
         if is_valid { Ok(()) } else { Err(Self::Setting { name, value, expected }) }
     }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::custom(error)
+    }
+}
+
+impl From<ndarray::ShapeError> for Error {
+    fn from(error: ndarray::ShapeError) -> Self {
+        Self::custom(error)
+    }
+}
+
+/// Lets `?` turn one of faultrank's errors into [`Error`]. A cancellation stays one.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! into_core_error {
+    ($error:ty) => {
+        impl From<$error> for $crate::Error {
+            fn from(error: $error) -> Self {
+                if error.is_cancelled() { $crate::Cancelled.into() } else { Self::custom(error) }
+            }
+        }
+    };
 }

@@ -38,6 +38,10 @@ mod progress;
 mod random;
 mod ranking;
 mod recode;
+#[doc(hidden)]
+pub mod saved;
+#[doc(hidden)]
+pub mod text;
 mod traits;
 
 pub use categories::Categories;

@@ -61,6 +61,8 @@ impl Error {
     }
 }
 
+faultrank_core::into_core_error!(Error);
+
 impl From<Cancelled> for Error {
     fn from(cancelled: Cancelled) -> Self {
         Self::Core(cancelled.into())

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use faultrank_core::text::{Align, TextColumn, harmless, table_lines};
+
 use crate::{
     Change, Comparison, Contrast, Counterfactual, Explanation, Figure, Importances, Similarities,
 };
@@ -29,12 +31,7 @@ impl Line {
     }
 
     fn step(name: &str, values: String, amount: f64) -> Self {
-        Self {
-            name: printable(name),
-            values: printable(&values),
-            figure: format!("{:+}", Figure(amount)),
-            bar: amount,
-        }
+        Self { name: name.to_owned(), values, figure: format!("{:+}", Figure(amount)), bar: amount }
     }
 
     fn rest((count, sum): (usize, f64)) -> Option<Self> {
@@ -43,29 +40,22 @@ impl Line {
     }
 }
 
-/// A name with its control characters spelt out, so that it cannot steer a terminal.
-fn printable(name: &str) -> String {
-    let spell = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    name.chars().map(spell).collect()
+/// Writes each line below what is already there, indented.
+fn table(f: &mut Formatter<'_>, lines: &[Line]) -> fmt::Result {
+    let longest = lines.iter().map(|line| line.bar.abs()).fold(f64::MIN_POSITIVE, f64::max);
+    let columns = [
+        TextColumn::new(Align::Left, lines.iter().map(|line| &line.name)),
+        TextColumn::new(Align::Right, lines.iter().map(|line| &line.values)),
+        TextColumn::new(Align::Right, lines.iter().map(|line| &line.figure)),
+        TextColumn::new(Align::Left, lines.iter().map(|line| bar(line.bar / longest))),
+    ];
+    table_lines(&columns).try_for_each(|line| write!(f, "\n  {line}"))
 }
 
-fn table(f: &mut Formatter<'_>, lines: &[Line]) -> fmt::Result {
-    let width = |cell: fn(&Line) -> &String| {
-        lines.iter().map(|line| cell(line).chars().count()).max().unwrap_or(0).min(200)
-    };
-    let (names, values, figures) = (width(|l| &l.name), width(|l| &l.values), width(|l| &l.figure));
-    let longest = lines.iter().fold(f64::MIN_POSITIVE, |most, line| line.bar.abs().max(most));
-    for line in lines {
-        let mut text = format!("  {:names$}", line.name);
-        if values > 0 {
-            write!(text, "  {:>values$}", line.values)?;
-        }
-        let length = (line.bar.abs() / longest * BAR).round() as usize;
-        let bar = if line.bar < 0.0 { "░" } else { "█" }.repeat(length);
-        write!(text, "  {:>figures$}  {bar}", line.figure)?;
-        write!(f, "\n{}", text.trim_end())?;
-    }
-    Ok(())
+/// A bar for a share from −1 to 1 of the longest: solid if it is positive, and shaded if not.
+fn bar(share: f64) -> String {
+    let block = if share < 0.0 { "░" } else { "█" };
+    block.repeat((share.abs() * BAR).round() as usize)
 }
 
 impl Display for Explanation {
@@ -112,12 +102,11 @@ impl Display for Comparison {
 impl Display for Importances {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "Importance by {}", self.measure())?;
-        let highest = self.highest(f.precision().unwrap_or(SHOWN));
-        let line = |(name, value): &(_, f64)| Line {
-            bar: *value,
-            ..Line::total(AsRef::as_ref(name), *value)
-        };
-        table(f, &highest.iter().map(line).collect::<Vec<_>>())
+        let mut lines = Vec::new();
+        for (name, value) in self.highest(f.precision().unwrap_or(SHOWN)) {
+            lines.push(Line { bar: value, ..Line::total(&name, value) });
+        }
+        table(f, &lines)
     }
 }
 
@@ -140,7 +129,7 @@ impl Display for Similarities {
 impl Display for Change {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let [from, to] = self.value_texts();
-        f.write_str(&printable(&format!("{}: {from} → {to}", self.name)))
+        f.write_str(&harmless(&format!("{}: {from} → {to}", self.name)))
     }
 }
 

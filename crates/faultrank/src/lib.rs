@@ -15,7 +15,7 @@
 //! let inputs = Inputs::new(Probabilities::new(&outputs)?);
 //! let ranked = rank(&inputs, &Labels::none(3), &Method::default(), 0, &Silent)?;
 //! assert_eq!(ranked.order[0].row, 2);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), Error>(())
 //! ```
 //!
 //! # Which tests should CI run first, and why?
@@ -34,7 +34,7 @@
 //! let order = prioritiser.order(&Suite::new(["cart", "login"]), &Silent)?;
 //! assert!(order.tests().eq(["login", "cart"]));
 //! println!("{}", order.reasons()?[order.row("login")?]);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), Error>(())
 //! ```
 //!
 //! # Which of my pass or fail labels are wrong?
@@ -43,6 +43,7 @@
 //!
 //! ```
 //! use faultrank::isonoise::{Exchange, Label, Posterior, Suite, Test};
+//! use faultrank::prelude::*;
 //!
 //! // The program fails on negative numbers, and the label of −3 is a slip.
 //! let label = |x: i64| if x < 0 && x != -3 { Label::Fail } else { Label::Pass };
@@ -50,8 +51,14 @@
 //! let isolator = Posterior::default();
 //! let mut exchange = Exchange::new(Suite::new(tests, 0)?, &isolator);
 //! assert_eq!(exchange.next_question()?.map(|question| question.row), Some(4));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), Error>(())
 //! ```
+//!
+//! # Errors
+//!
+//! Each module has an error type with the row, column and value at fault. `?` turns any of them into
+//! [`Error`], so a program can return just that. [`Error::downcast_ref`] gives the first one back,
+//! and [`Error::is_cancelled`] still tells a cancellation from a failure.
 //!
 //! # The parts
 //!
@@ -83,7 +90,10 @@
 #[cfg(feature = "io")]
 #[doc(inline)]
 pub use faultrank_ci as ci;
-pub use faultrank_core::*;
+pub use faultrank_core::{
+    Cancelled, Categories, Columns, Error, Examples, Features, Groups, Learner, Matrix, MatrixView,
+    Progress, Ranker, Ranking, Scale, SeededRng, Silent, seeded,
+};
 #[doc(inline)]
 pub use faultrank_explain as explain;
 #[doc(inline)]
@@ -113,7 +123,14 @@ pub use ndarray;
 #[cfg(feature = "io")]
 pub mod io {
     pub use faultrank_ci as history;
-    pub use faultrank_io::*;
+    #[cfg(feature = "report")]
+    pub use faultrank_io::read_thumbnails;
+    pub use faultrank_io::{
+        ClassifierData, ClassifierFiles, CsvWriter, Error, Files, Original, OutputFormat,
+        OutputKind, Place, ReviewLedger, clip_ids, open, open_text, read_applied, read_features,
+        read_model, read_model_bytes, read_or_start_plan, read_plan, read_prioritiser, read_sheet,
+        read_table, read_text, read_training, save, suite, write_npy, write_text, write_whole,
+    };
 }
 
 /// What nearly every program needs: the traits, and the types in their signatures.
@@ -123,6 +140,9 @@ pub mod prelude {
     };
     pub use faultrank_uncertainty::Probabilities;
 }
+
+#[cfg(test)]
+mod tests;
 
 /// Runs the manual's Rust examples.
 #[cfg(all(doctest, feature = "store", feature = "report", feature = "video"))]

@@ -75,6 +75,8 @@ impl Error {
     }
 }
 
+faultrank_core::into_core_error!(Error);
+
 impl From<faultrank_core::Cancelled> for Error {
     fn from(cancelled: faultrank_core::Cancelled) -> Self {
         Self::Core(cancelled.into())

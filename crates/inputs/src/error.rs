@@ -120,3 +120,5 @@ impl Error {
         }
     }
 }
+
+faultrank_core::into_core_error!(Error);

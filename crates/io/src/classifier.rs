@@ -162,8 +162,11 @@ impl ClassifierFiles {
             let table = |path| Ok(FeatureTable { data: open(path, aliases)?, ids: clip_ids(path) });
             path.as_deref().map(table).transpose()
         };
-        let labels =
-            self.labels.iter().chain(&self.more_labels).map(|path| open(path, LABEL_ARRAYS));
+        let labels = self
+            .labels
+            .iter()
+            .chain(&self.more_labels)
+            .map(|path| open(path, names::arrays::LABELS));
         Ok(ClassifierTables {
             outputs: None,
             more_passes: Vec::new(),
@@ -172,7 +175,7 @@ impl ClassifierFiles {
             groups: self
                 .groups
                 .as_ref()
-                .map(|path| open(path, &["groups", "group"]))
+                .map(|path| open(path, names::arrays::GROUPS))
                 .transpose()?,
             embeddings: features(&self.embeddings, names::EMBEDDINGS)?,
             temporal: features(&self.temporal, names::TEMPORAL)?,
@@ -181,9 +184,6 @@ impl ClassifierFiles {
         })
     }
 }
-
-/// What an array of labels may be called.
-pub(crate) const LABEL_ARRAYS: &[&str] = &["labels", "label", "targets", "target", "y_true"];
 
 fn output_aliases(kind: OutputKind) -> Vec<&'static str> {
     [&[kind.name()], kind.aliases()].concat()

@@ -37,7 +37,7 @@ pub fn read_training(
         }
     };
     let targets = outcome(targets, &[&["target", "targets"], names::LABEL].concat())?;
-    let groups = groups.map(|groups| outcome(groups, &["groups", "group"])).transpose()?;
+    let groups = groups.map(|groups| outcome(groups, names::arrays::GROUPS)).transpose()?;
     TrainingData::new(data, targets, groups, options)
 }
 

@@ -46,11 +46,8 @@ pub enum Error {
     #[error("only --method isonoise runs --program")]
     UnusedProgram,
 
-    #[error("this is not a saved exchange, or it is damaged: {reason}")]
-    Damaged { reason: String },
-
-    #[error("the exchange was saved in format {found}, but this release reads {known}; upgrade")]
-    Version { found: u64, known: u64 },
+    #[error(transparent)]
+    Load(#[from] faultrank_core::saved::LoadError),
 
     #[error(transparent)]
     Core(#[from] faultrank_core::Error),
@@ -76,6 +73,8 @@ impl Error {
         }
     }
 }
+
+faultrank_core::into_core_error!(Error);
 
 impl From<Cancelled> for Error {
     fn from(cancelled: Cancelled) -> Self {

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
+use faultrank_core::saved::{Format, Header};
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{Error, Label, Suite};
 
-const FORMAT: &str = "faultrank-exchange";
-const VERSION: u64 = 1;
+const FORMAT: Format = Format { name: "faultrank-exchange", version: 1, oldest: 1 };
 
 /// The reply to one question.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,12 +27,6 @@ pub struct Transcript {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Header {
-    format: String,
-    version: u64,
-}
-
-#[derive(Serialize, Deserialize)]
 struct Saved {
     #[serde(flatten)]
     header: Header,
@@ -49,7 +43,7 @@ impl From<Suite> for Transcript {
 /// As the saved form of [`to_json`](Transcript::to_json).
 impl Serialize for Transcript {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let header = Header { format: FORMAT.to_owned(), version: VERSION };
+        let header = FORMAT.header();
         let saved = Saved { header, suite: self.given.clone(), answers: self.answers.clone() };
         saved.serialize(serializer)
     }
@@ -121,17 +115,9 @@ impl Transcript {
     /// # Errors
     /// If it is something else, is damaged, or comes from a later release.
     pub fn from_json(json: &str) -> Result<Self, Error> {
-        let damaged = |error: serde_json::Error| Error::Damaged { reason: error.to_string() };
-        let Header { format, version } = serde_json::from_str(json).map_err(damaged)?;
-        if format != FORMAT {
-            return Err(Error::Damaged { reason: format!("its format is `{format}`") });
-        }
-        if version != VERSION {
-            return Err(Error::Version { found: version, known: VERSION });
-        }
-        let saved: Saved = serde_json::from_str(json).map_err(damaged)?;
+        let saved: Saved = FORMAT.load_object(json)?;
         if saved.answers.len() > saved.suite.tests().len() {
-            return Err(Error::Damaged { reason: "it has more answers than tests".to_owned() });
+            return Err(FORMAT.damaged("it has more answers than tests").into());
         }
         let mut transcript = Self::from(saved.suite);
         saved.answers.into_iter().try_for_each(|answer| transcript.record(answer).map(drop))?;

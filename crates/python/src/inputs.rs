@@ -188,7 +188,10 @@ fn slices(
         let columns = view.columns.clone();
         let mut data = view.join()?.into_classifier_data()?.with_ids()?;
         let attributes = match metadata {
-            Some(table) => data.attributes(table.into_data(&["metadata"])?, &columns)?,
+            Some(table) => data.attributes(
+                table.into_data(faultrank::tables::names::arrays::METADATA)?,
+                &columns,
+            )?,
             None => Vec::new(),
         };
         let (inputs, labels) = (&data.inputs, &data.labels);

@@ -76,6 +76,8 @@ impl SettingsError {
     }
 }
 
+faultrank_core::into_core_error!(SettingsError);
+
 impl RankerKind {
     /// Every kind.
     pub const ALL: [Self; 5] =

@@ -51,10 +51,11 @@ pub use boosting::{Boosting, Objective};
 pub use category_splits::CategorySplits;
 pub use choice::{RankerKind, SettingsError, TrainSettings, Trainer};
 pub use error::ModelError;
+#[doc(inline)]
+pub use faultrank_core::saved::LoadError;
 pub use faultrank_stats::Gain;
 pub use forest::Forest;
 pub use logistic::Logistic;
 pub use model::{Importance, Link, Model};
-pub use saved::{Format, LoadError};
 pub use term::Term;
 pub use tree::{MAX_DEPTH, Node, NodeStats, Rule, Split, Tree};

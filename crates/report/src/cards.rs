@@ -1,9 +1,9 @@
 //! A list of items that are shown as they are: a picture or a text, with remarks and related items.
 
 use askama::Template;
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::format::shortened;
-use crate::table::data_url;
 
 /// Cards, one below the other.
 #[derive(Clone, Debug, Template)]
@@ -51,4 +51,10 @@ impl Tile {
             picture: picture.map(data_url).unwrap_or_default(),
         }
     }
+}
+
+/// What follows `data:image/` in the URL of a PNG or JPEG file.
+fn data_url(file: &[u8]) -> String {
+    let kind = if file.starts_with(b"\xff\xd8") { "jpeg" } else { "png" };
+    format!("{kind};base64,{}", BASE64_STANDARD.encode(file))
 }

@@ -1,46 +1,51 @@
 //! Numbers and names as a reader wants them.
 
+use faultrank_core::text::{Precision, is_control, rounded};
+
 /// Stands for a value that is undefined or missing.
-pub const UNDEFINED: &str = "–";
+pub(crate) const UNDEFINED: &str = "–";
 
 /// A number to about three figures: `0.0123`, `12.3`, `1,234`, `1.2e−9`.
-pub fn number(value: f64) -> String {
-    match value.abs() {
-        size if size.is_nan() => UNDEFINED.into(),
-        size if size != 0.0 && !(1e-4..1e12).contains(&size) => {
-            format!("{value:.1e}").replace('-', "−")
-        }
-        size if size.fract() == 0.0 => fixed(value, 0),
-        size => fixed(value, (2.0 - size.log10().floor()).max(0.0) as usize),
+pub(crate) fn number(value: f64) -> String {
+    if value.is_nan() {
+        UNDEFINED.into()
+    } else {
+        typeset(&rounded(value, Precision::Significant(3)))
     }
 }
 
-/// A number with this many decimals, and commas between its thousands.
-pub fn fixed(value: f64, decimals: usize) -> String {
-    if !value.is_finite() {
-        return number(value);
-    }
-    let mut text = format!("{:.decimals$}", value.abs());
-    let whole = text.find('.').unwrap_or(text.len());
-    (1..whole).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));
-    if value < 0.0 && text.contains(|digit| ('1'..='9').contains(&digit)) {
-        text.insert(0, '−');
+/// A number with this many decimals, however small it is.
+pub(crate) fn fixed(value: f64, decimals: usize) -> String {
+    if value.is_finite() { typeset(&format!("{value:.decimals$}")) } else { number(value) }
+}
+
+/// A number in ASCII, with commas between its thousands and true minus signs. Zero gets no sign.
+fn typeset(ascii: &str) -> String {
+    let unsigned = ascii.trim_start_matches('-');
+    let whole_digits = unsigned.bytes().take_while(u8::is_ascii_digit).count();
+    let is_zero = unsigned.chars().all(|character| matches!(character, '0' | '.'));
+    let mut text = String::from(if ascii.starts_with('-') && !is_zero { "−" } else { "" });
+    for (position, character) in unsigned.chars().enumerate() {
+        if (1..whole_digits).contains(&position) && (whole_digits - position).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(if character == '-' { '−' } else { character });
     }
     text
 }
 
 /// A count with commas between its thousands.
-pub fn count(count: usize) -> String {
+pub(crate) fn count(count: usize) -> String {
     fixed(count as f64, 0)
 }
 
 /// A share of 1 as a percentage with this many decimals.
-pub fn percent(share: f64, decimals: usize) -> String {
+pub(crate) fn percent(share: f64, decimals: usize) -> String {
     if share.is_nan() { UNDEFINED.into() } else { fixed(100.0 * share, decimals) + "%" }
 }
 
 /// A formatted number with `+` before it, unless it is negative or undefined.
-pub fn signed(formatted: String) -> String {
+pub(crate) fn signed(formatted: String) -> String {
     if formatted.starts_with(|c: char| c.is_ascii_digit()) {
         format!("+{formatted}")
     } else {
@@ -49,7 +54,7 @@ pub fn signed(formatted: String) -> String {
 }
 
 /// `text` in at most `length` characters. The middle goes, since names tend to differ at their ends.
-pub fn shortened(text: &str, length: usize) -> String {
+pub(crate) fn shortened(text: &str, length: usize) -> String {
     let characters: Vec<char> = text.chars().collect();
     if characters.len() <= length {
         return text.into();
@@ -62,9 +67,10 @@ pub fn shortened(text: &str, length: usize) -> String {
 
 /// `markup` without the characters that XML forbids even when escaped, or that reorder text.
 pub(crate) fn printable(markup: &str) -> String {
-    let is_forbidden = |c: char| {
-        (c.is_control() && !c.is_ascii_whitespace())
-            || matches!(c, '\u{c}' | '\u{fffe}' | '\u{ffff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    let is_forbidden = |character| match character {
+        '\t' | '\n' | '\r' => false,
+        '\u{fffe}' | '\u{ffff}' => true,
+        _ => is_control(character),
     };
     markup.replace(is_forbidden, "\u{fffd}")
 }

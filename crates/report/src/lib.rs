@@ -19,12 +19,14 @@
 mod cards;
 pub mod chart;
 pub mod explain;
-pub mod format;
+mod format;
 pub mod history;
 pub mod inputs;
 pub mod labels;
 mod page;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use page::{Headline, Page};
-pub use table::{Cell, Table};
+use table::{Cell, Table};

@@ -95,7 +95,7 @@ impl Page {
     }
 
     /// Adds a table.
-    pub fn table(&mut self, table: Table) -> &mut Self {
+    pub(crate) fn table(&mut self, table: Table) -> &mut Self {
         self.add(Block::Table(table))
     }
 

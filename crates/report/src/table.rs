@@ -1,12 +1,11 @@
 //! A table on a page.
 
 use askama::Template;
-use base64::prelude::{BASE64_STANDARD, Engine};
 
 /// A table. A column whose cells are numbers is aligned to the right.
 #[derive(Clone, Debug, Template)]
 #[template(path = "table.html", whitespace = "suppress")]
-pub struct Table {
+pub(crate) struct Table {
     header: Vec<String>,
     rows: Vec<Row>,
 }
@@ -19,7 +18,7 @@ struct Row {
 
 /// One cell of a [`Table`]. Text converts with `into()`.
 #[derive(Clone, Debug)]
-pub struct Cell {
+pub(crate) struct Cell {
     text: String,
     kind: Kind,
 }
@@ -31,38 +30,28 @@ enum Kind {
     Number,
     Meter(f64),
     Lines(Vec<String>),
-    Images(Vec<String>),
 }
 
 impl Cell {
     /// A name from the user's data, in a fixed-width font that may break anywhere.
-    pub fn name(text: impl Into<String>) -> Self {
+    pub(crate) fn name(text: impl Into<String>) -> Self {
         Self { text: text.into(), kind: Kind::Name }
     }
 
     /// A number, already [formatted](crate::format).
-    pub fn number(text: impl Into<String>) -> Self {
+    pub(crate) fn number(text: impl Into<String>) -> Self {
         Self { text: text.into(), kind: Kind::Number }
     }
 
     /// A formatted number beside a bar that is filled to `share`, from 0 to 1.
-    pub fn meter(text: impl Into<String>, share: f64) -> Self {
+    pub(crate) fn meter(text: impl Into<String>, share: f64) -> Self {
         let share = if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) };
         Self { text: text.into(), kind: Kind::Meter((share * 100.0).round()) }
     }
 
     /// Several short lines of small print.
-    pub fn lines(lines: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub(crate) fn lines(lines: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { text: String::new(), kind: Kind::Lines(lines.into_iter().map(Into::into).collect()) }
-    }
-
-    /// A name above a strip of pictures, each the bytes of a PNG or JPEG file.
-    pub fn images(
-        name: impl Into<String>,
-        files: impl IntoIterator<Item = impl AsRef<[u8]>>,
-    ) -> Self {
-        let encoded = files.into_iter().map(|file| data_url(file.as_ref())).collect();
-        Self { text: name.into(), kind: Kind::Images(encoded) }
     }
 
     fn is_number(&self) -> bool {
@@ -78,18 +67,18 @@ impl<T: Into<String>> From<T> for Cell {
 
 impl Table {
     /// A table with these columns and no rows.
-    pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub(crate) fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new() }
     }
 
     /// Adds a row.
-    pub fn row(&mut self, cells: impl IntoIterator<Item = Cell>) -> &mut Self {
+    pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = Cell>) -> &mut Self {
         self.rows.push(Row { cells: cells.into_iter().collect(), is_highlighted: false });
         self
     }
 
     /// Makes the last row stand out, if `condition` holds.
-    pub fn highlight_if(&mut self, condition: bool) -> &mut Self {
+    pub(crate) fn highlight_if(&mut self, condition: bool) -> &mut Self {
         if let Some(row) = self.rows.last_mut() {
             row.is_highlighted = condition;
         }
@@ -99,10 +88,4 @@ impl Table {
     fn is_numeric(&self, column: usize) -> bool {
         self.rows.iter().filter_map(|row| row.cells.get(column)).any(Cell::is_number)
     }
-}
-
-/// What follows `data:image/` in the URL of a PNG or JPEG file.
-pub(crate) fn data_url(file: &[u8]) -> String {
-    let kind = if file.starts_with(b"\xff\xd8") { "jpeg" } else { "png" };
-    format!("{kind};base64,{}", BASE64_STANDARD.encode(file))
 }

@@ -38,6 +38,8 @@ impl Error {
     }
 }
 
+faultrank_core::into_core_error!(Error);
+
 /// Why valid input has no result. [`defined`] turns these into `None`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -61,6 +63,15 @@ pub enum Undefined {
     #[error("undefined: it takes {needed} or more {what}, and there are {found}")]
     TooFew { what: &'static str, needed: usize, found: usize },
 }
+
+impl Undefined {
+    /// Always false, as for [`Error::is_cancelled`].
+    pub fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+faultrank_core::into_core_error!(Undefined);
 
 /// Turns an [`Undefined`] result into `None`, and keeps errors about bad input.
 ///

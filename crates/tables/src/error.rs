@@ -4,6 +4,8 @@ use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use faultrank_core::text::{escaped, is_control};
+
 /// Why data could not be read or written. Each message says where, what was found and what to do.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -55,6 +57,8 @@ impl Error {
         }
     }
 }
+
+faultrank_core::into_core_error!(Error);
 
 fn is_cancellation(cause: &(dyn std::error::Error + 'static)) -> bool {
     cause.is::<faultrank_core::Cancelled>()
@@ -131,9 +135,9 @@ pub fn quoted(text: &str) -> String {
     if text.is_empty() {
         return "nothing".to_owned();
     }
-    let is_hidden = |c: char| c != ' ' && (c.is_whitespace() || c.is_control());
-    let visible = |c: char| if is_hidden(c) { c.escape_default().to_string() } else { c.into() };
-    let shown: String = text.chars().take(SHOWN).map(visible).collect();
+    let is_hidden = |c: char| c != ' ' && (c.is_whitespace() || is_control(c));
+    let start: String = text.chars().take(SHOWN).collect();
+    let shown = escaped(&start, is_hidden);
     format!("`{shown}{}`", if text.chars().nth(SHOWN).is_some() { "…" } else { "" })
 }
 

@@ -97,6 +97,20 @@ pub const FEATURES: &[&str] = &["features"];
 /// What a spreadsheet's last row is called if it sums the others.
 pub const TOTALS: &[&str] = &["total", "totals", "sum", "grand total"];
 
+/// What to look for in a file of several arrays or sheets, such as an `.npz` or a workbook.
+pub mod arrays {
+    /// True classes.
+    pub const LABELS: &[&str] = &["labels", "label", "targets", "target", "y_true"];
+    /// Which rows belong together.
+    pub const GROUPS: &[&str] = &["groups", "group"];
+    /// Each input's text.
+    pub const TEXTS: &[&str] = &["text", "texts"];
+    /// Facts about each input, to slice by.
+    pub const METADATA: &[&str] = &["metadata"];
+    /// A reviewer's verdicts.
+    pub const ANSWERS: &[&str] = &["answers", "answer", "truth", "labels"];
+}
+
 /// The columns of a suite of numeric tests, and of answers about it.
 pub mod suite {
     /// What identifies a test.

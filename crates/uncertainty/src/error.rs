@@ -52,3 +52,5 @@ impl Error {
         false
     }
 }
+
+faultrank_core::into_core_error!(Error);

@@ -111,6 +111,8 @@ impl Error {
     }
 }
 
+faultrank_core::into_core_error!(Error);
+
 impl From<Cancelled> for Error {
     fn from(cancelled: Cancelled) -> Self {
         Self::Core(cancelled.into())

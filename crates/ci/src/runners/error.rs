@@ -34,6 +34,8 @@ impl HandOverError {
     }
 }
 
+faultrank_core::into_core_error!(HandOverError);
+
 pub(super) fn foreign(test: &str, command: &'static str) -> HandOverError {
     HandOverError::ForeignName { test: test.into(), command }
 }

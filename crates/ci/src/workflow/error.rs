@@ -31,3 +31,5 @@ impl Error {
         }
     }
 }
+
+faultrank_core::into_core_error!(Error);

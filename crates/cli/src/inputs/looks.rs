@@ -6,11 +6,9 @@ use anyhow::Result;
 use faultrank::inputs::Explained;
 use faultrank::io::{self, ClassifierData};
 use faultrank::report::inputs::{Gallery, TopInput};
-use faultrank::tables::{Ids, JoinedRows};
+use faultrank::tables::{Ids, JoinedRows, names};
 
 use super::source::Source;
-
-const TEXT_ARRAYS: [&str; 2] = ["text", "texts"];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Showing the inputs")]
@@ -27,7 +25,7 @@ impl Looks {
     /// Every input's text, if there are any.
     pub(super) fn texts(&self, source: &Source, data: &mut ClassifierData) -> Result<Vec<String>> {
         let Some(path) = &self.text else { return Ok(Vec::new()) };
-        Ok(data.texts(io::open(path, &TEXT_ARRAYS)?, &source.columns())?)
+        Ok(data.texts(io::open(path, names::arrays::TEXTS)?, &source.columns())?)
     }
 
     /// The same for rows that may have no outputs.
@@ -37,7 +35,7 @@ impl Looks {
         rows: &mut JoinedRows<'_>,
     ) -> Result<Vec<String>> {
         let Some(path) = &self.text else { return Ok(Vec::new()) };
-        Ok(rows.texts(io::open(path, &TEXT_ARRAYS)?, &source.columns())?)
+        Ok(rows.texts(io::open(path, names::arrays::TEXTS)?, &source.columns())?)
     }
 
     /// Adds the texts, and the images or the clips' frames.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use faultrank::inputs::{self, Attribute};
 use faultrank::report::inputs::Gallery;
-use faultrank::tables::results;
+use faultrank::tables::{names, results};
 use faultrank::{io, report};
 
 use super::looks::Looks;
@@ -38,8 +38,9 @@ impl Slices {
         let mut data = self.source.read(&self.source.files()?, context)?.with_ids()?;
         let mut attributes = Vec::new();
         for path in &self.metadata {
-            attributes
-                .extend(data.attributes(io::open(path, &["metadata"])?, &self.source.columns())?);
+            attributes.extend(
+                data.attributes(io::open(path, names::arrays::METADATA)?, &self.source.columns())?,
+            );
         }
         let texts = self.looks.texts(&self.source, &mut data)?;
         attributes.extend((!texts.is_empty()).then(|| Attribute::texts("text", &texts)));

@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use faultrank::inputs::audit::{self, Ending, Limits};
 use faultrank::io::{ReviewLedger, open};
 use faultrank::report::labels::AuditPage;
-use faultrank::tables::JoinedRows;
 use faultrank::tables::results::audit::answer_records;
+use faultrank::tables::{JoinedRows, names};
 
 use super::options::AuditArgs;
 use super::reviewer::Person;
@@ -91,7 +91,7 @@ impl Review {
         context: &Context,
     ) -> Result<Ending> {
         if let Some(path) = &self.answers {
-            let table = open(path, &["answers", "answer", "truth", "labels"])?;
+            let table = open(path, names::arrays::ANSWERS)?;
             let answers = rows.answers(table, &self.audit.source.columns())?;
             return Ok(review.consult(&answers, &context.progress())?);
         }

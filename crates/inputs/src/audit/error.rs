@@ -29,11 +29,8 @@ pub enum Error {
     #[error("`{text}` is not a class, `no_class` or `unsure`")]
     UnknownVerdict { text: String },
 
-    #[error("this is not a saved review, or it is damaged: {reason}")]
-    Damaged { reason: String },
-
-    #[error("the review was saved in format {found}, but this release reads {known}; upgrade")]
-    Version { found: u64, known: u64 },
+    #[error(transparent)]
+    Load(#[from] faultrank_core::saved::LoadError),
 
     #[error("the saved review is about other labels; move it away to start afresh")]
     OtherLabels,
@@ -53,6 +50,8 @@ impl Error {
         matches!(self, Self::Core(error) if error.is_cancelled())
     }
 }
+
+faultrank_core::into_core_error!(Error);
 
 impl From<Cancelled> for Error {
     fn from(cancelled: Cancelled) -> Self {

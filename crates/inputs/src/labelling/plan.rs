@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
-use faultrank_rankers::Format;
+use faultrank_core::saved::Format;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 use crate::inputs::Inputs;
 
-const FORMAT: Format = Format { name: "faultrank-plan", version: 1 };
+const FORMAT: Format = Format { name: "faultrank-plan", version: 1, oldest: 1 };
 
 /// How each batch of inputs to label was chosen. It gives each label its right weight in an
 /// [`estimate`](crate::estimate). Start with [`Plan::default`], and call [`next`](Self::next).

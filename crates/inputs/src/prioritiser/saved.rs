@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use faultrank_core::Ranker;
-use faultrank_rankers::{Format, LoadError, Model};
+use faultrank_core::saved::Format;
+use faultrank_rankers::Model;
 use serde::{Deserialize, Serialize};
 
 use super::fitted::Prioritiser;
@@ -12,9 +13,8 @@ use super::recipe::{Basis, Calibration, Learned, Recipe};
 use crate::error::Error;
 use crate::family::Family;
 
-const FORMAT: Format = Format { name: "faultrank-prioritiser", version: 2 };
 /// Version 2 only added fields, and stopped writing the names of groups.
-const VERSION_1: Format = Format { version: 1, ..FORMAT };
+const FORMAT: Format = Format { name: "faultrank-prioritiser", version: 2, oldest: 1 };
 
 #[derive(Serialize, Deserialize)]
 struct Saved<R, M> {
@@ -44,10 +44,7 @@ impl Prioritiser {
     /// # Errors
     /// If the text is not a prioritiser, is from a later release, or is cut short or damaged.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        let Saved::<Recipe, Model> { recipe, model } = match FORMAT.load(text) {
-            Err(LoadError::Version { found: 1, .. }) => VERSION_1.load(text)?,
-            loaded => loaded?,
-        };
+        let Saved::<Recipe, Model> { recipe, model } = FORMAT.load(text)?;
         let is_whole = match &recipe.basis {
             Basis::Learned(learned) => {
                 model.as_ref().is_some_and(|model| learned.fits(model, &recipe.calibration))

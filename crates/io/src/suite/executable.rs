@@ -63,6 +63,8 @@ impl RunError {
     }
 }
 
+faultrank_core::into_core_error!(RunError);
+
 impl Executable {
     /// A command as it is typed: quotes group words, and nothing is expanded. The path of a file is
     /// taken whole. On Windows a backslash separates folders, and escapes nothing.

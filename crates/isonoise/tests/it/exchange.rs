@@ -1,3 +1,4 @@
+use faultrank_core::saved::LoadError;
 use faultrank_isonoise::{
     Answer, Ending, Error, Exchange, Isolator, Isonoise, Label, Labeller, Posterior, Question,
     Reply, Transcript,
@@ -116,7 +117,7 @@ fn opens_an_exchange_of_the_first_format() {
 #[test]
 fn refuses_a_damaged_foreign_or_later_file() {
     let later = Transcript::from_json(&SAVED.replace("\"version\":1", "\"version\":2"));
-    assert!(matches!(later, Err(Error::Version { found: 2, known: 1 })));
+    assert!(matches!(later, Err(Error::Load(LoadError::Version { found: 2, .. }))));
     let damages = [
         ("faultrank-exchange", "other"),
         ("\"row\":2", "\"row\":9"),

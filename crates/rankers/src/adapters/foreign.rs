@@ -16,6 +16,12 @@ pub struct MissingValue {
     pub column: String,
 }
 
+impl From<MissingValue> for Error {
+    fn from(error: MissingValue) -> Self {
+        Self::custom(error)
+    }
+}
+
 /// A function of a plain matrix, with columns matched by name and missing values refused.
 pub(super) struct ForeignRanker<F> {
     pub(super) columns: Columns,

@@ -38,6 +38,15 @@ pub enum LinfaError {
     Linfa(#[from] linfa::Error),
 }
 
+impl LinfaError {
+    /// Whether the learner was cancelled.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self, Self::Learner(error) if error.is_cancelled())
+    }
+}
+
+faultrank_core::into_core_error!(LinfaError);
+
 impl<L, D, T> Fit<ArrayBase<D, Ix2>, T, LinfaError> for ToLinfa<L>
 where
     L: Learner,

@@ -83,3 +83,5 @@ impl ImportError {
         Self::Damaged { reason: reason.to_string() }
     }
 }
+
+faultrank_core::into_core_error!(ImportError);

@@ -5,7 +5,7 @@ use crate::format;
 
 /// How the values along an axis are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ticks {
+pub(crate) enum Ticks {
     /// As they are.
     #[default]
     Number,
@@ -24,7 +24,7 @@ impl Ticks {
 
 /// A linear scale that starts and ends on round values.
 #[derive(Clone, Copy, Debug)]
-pub struct Axis {
+pub(crate) struct Axis {
     low: f64,
     step: f64,
     steps: f64,
@@ -35,7 +35,11 @@ pub struct Axis {
 impl Axis {
     /// A scale that covers the finite `values`, with the lowest at `pixels.0` and the highest at
     /// `pixels.1`.
-    pub fn new(values: impl IntoIterator<Item = f64>, pixels: (f64, f64), ticks: Ticks) -> Self {
+    pub(crate) fn new(
+        values: impl IntoIterator<Item = f64>,
+        pixels: (f64, f64),
+        ticks: Ticks,
+    ) -> Self {
         let finite = values.into_iter().filter(|x| x.is_finite()).map(|x| x.clamp(-1e300, 1e300));
         let range = finite.map(|x| (x, x)).reduce(|(low, high), (x, _)| (low.min(x), high.max(x)));
         let (low, mut high) = range.unwrap_or((0.0, 1.0));
@@ -53,13 +57,13 @@ impl Axis {
     }
 
     /// The pixel of a value. One beyond the scale stays at its end.
-    pub fn at(&self, value: f64) -> f64 {
+    pub(crate) fn at(&self, value: f64) -> f64 {
         let share = ((value - self.low) / (self.step * self.steps)).clamp(0.0, 1.0);
         self.pixels.0 + share * (self.pixels.1 - self.pixels.0)
     }
 
     /// Each tick's pixel and label.
-    pub fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
+    pub(crate) fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
         let decimals = |step: f64| (-step.log10() - 1e-9).ceil().max(0.0) as usize;
         (0..=self.steps as usize).map(move |tick| {
             let value = self.low + tick as f64 * self.step;
@@ -74,7 +78,7 @@ impl Axis {
 
     /// Draws it along the bottom of a plot: grid lines from `top` to `bottom`, and then labels and
     /// a title, which take 42 pixels more.
-    pub fn draw_below(&self, canvas: &mut Canvas, (top, bottom): (f64, f64), title: &str) {
+    pub(crate) fn draw_below(&self, canvas: &mut Canvas, (top, bottom): (f64, f64), title: &str) {
         let widest = self.widest_label() + 8.0;
         let every = (widest * self.steps / (self.pixels.1 - self.pixels.0).abs()).ceil().max(1.0);
         for (tick, (x, label)) in self.ticks().enumerate() {
@@ -91,7 +95,7 @@ impl Axis {
     }
 
     /// Draws it up the left of a plot: grid lines from `left` to `right`, and labels before them.
-    pub fn draw_beside(&self, canvas: &mut Canvas, (left, right): (f64, f64)) {
+    pub(crate) fn draw_beside(&self, canvas: &mut Canvas, (left, right): (f64, f64)) {
         for (y, label) in self.ticks() {
             canvas.line([(left, y), (right, y)], Colour::Grid);
             canvas.text((left - 7.0, y), label, Anchor::End, Colour::Muted);
@@ -99,7 +103,7 @@ impl Axis {
     }
 
     /// The pixels that its longest label takes.
-    pub fn widest_label(&self) -> f64 {
+    pub(crate) fn widest_label(&self) -> f64 {
         self.ticks().map(|(_, label)| text_width(&label)).fold(0.0, f64::max)
     }
 }

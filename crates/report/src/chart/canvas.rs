@@ -10,7 +10,7 @@ use crate::format::{printable, shortened};
 const NARROWEST: f64 = 4.2;
 
 /// About how many pixels `text` takes on a [`Canvas`], in a wide sans-serif font.
-pub fn text_width(text: &str) -> f64 {
+pub(crate) fn text_width(text: &str) -> f64 {
     text.chars().map(character_width).sum()
 }
 
@@ -36,7 +36,7 @@ fn fitted(text: &str, room: f64) -> String {
 
 /// A colour by its role. Each has a light and a dark form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Colour {
+pub(crate) enum Colour {
     /// One of eight colours that tell series apart; they repeat after that.
     Series(usize),
     /// Red: raises a score, or fails.
@@ -70,7 +70,7 @@ impl fmt::Display for Colour {
 
 /// Which part of a text lies at its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Anchor {
+pub(crate) enum Anchor {
     /// Its left end.
     Start,
     /// Its middle.
@@ -89,7 +89,7 @@ pub struct Canvas {
 
 /// A shape just drawn on a [`Canvas`], to adjust.
 #[derive(Clone, Debug)]
-pub struct Shape {
+pub(crate) struct Shape {
     geometry: Geometry,
     colour: Colour,
     extras: Vec<(&'static str, String)>,
@@ -114,12 +114,12 @@ struct Svg<'a> {
 
 impl Canvas {
     /// An empty canvas.
-    pub fn new(width: f64, height: f64) -> Self {
+    pub(crate) fn new(width: f64, height: f64) -> Self {
         Self { width, height, shapes: Vec::new() }
     }
 
     /// Draws a line one pixel thick through the points.
-    pub fn line(
+    pub(crate) fn line(
         &mut self,
         points: impl IntoIterator<Item = (f64, f64)>,
         colour: Colour,
@@ -129,17 +129,22 @@ impl Canvas {
     }
 
     /// Fills the rectangle between any two opposite corners.
-    pub fn rectangle(&mut self, from: (f64, f64), to: (f64, f64), colour: Colour) -> &mut Shape {
+    pub(crate) fn rectangle(
+        &mut self,
+        from: (f64, f64),
+        to: (f64, f64),
+        colour: Colour,
+    ) -> &mut Shape {
         self.add(Geometry::Rectangle(from, to), colour)
     }
 
     /// Fills a circle.
-    pub fn dot(&mut self, centre: (f64, f64), radius: f64, colour: Colour) -> &mut Shape {
+    pub(crate) fn dot(&mut self, centre: (f64, f64), radius: f64, colour: Colour) -> &mut Shape {
         self.add(Geometry::Dot(centre, radius), colour)
     }
 
     /// Writes one line of text, centred vertically on its position.
-    pub fn text(
+    pub(crate) fn text(
         &mut self,
         at: (f64, f64),
         text: impl Into<String>,
@@ -150,12 +155,18 @@ impl Canvas {
     }
 
     /// Writes a user's text, shortened to fit `room` pixels, with all of it as the tooltip.
-    pub fn label(&mut self, at: (f64, f64), text: &str, anchor: Anchor, room: f64) -> &mut Shape {
+    pub(crate) fn label(
+        &mut self,
+        at: (f64, f64),
+        text: &str,
+        anchor: Anchor,
+        room: f64,
+    ) -> &mut Shape {
         self.text(at, fitted(text, room), anchor, Colour::Text).tip(text)
     }
 
     /// An SVG file of its own.
-    pub fn to_svg(&self) -> String {
+    pub(crate) fn to_svg(&self) -> String {
         printable(&Svg { canvas: self, label: None }.to_string())
     }
 
@@ -174,43 +185,43 @@ impl Canvas {
 
 impl Shape {
     /// Sets the text that appears under the pointer.
-    pub fn tip(&mut self, text: impl Into<String>) -> &mut Self {
+    pub(crate) fn tip(&mut self, text: impl Into<String>) -> &mut Self {
         self.tip = Some(text.into());
         self
     }
 
     /// Lets the background through: 0 is invisible and 1 is solid.
-    pub fn opacity(&mut self, opacity: f64) -> &mut Self {
+    pub(crate) fn opacity(&mut self, opacity: f64) -> &mut Self {
         self.with("opacity", format!("{opacity:.2}"))
     }
 
     /// Sets a line's thickness in pixels.
-    pub fn thickness(&mut self, pixels: f64) -> &mut Self {
+    pub(crate) fn thickness(&mut self, pixels: f64) -> &mut Self {
         self.with("stroke-width", pixels.to_string())
     }
 
     /// Makes a line dashed.
-    pub fn dashed(&mut self) -> &mut Self {
+    pub(crate) fn dashed(&mut self) -> &mut Self {
         self.with("stroke-dasharray", "5 4".into())
     }
 
     /// Rounds a rectangle's corners.
-    pub fn rounded(&mut self) -> &mut Self {
+    pub(crate) fn rounded(&mut self) -> &mut Self {
         self.with("rx", "2".into())
     }
 
     /// Makes text bold.
-    pub fn bold(&mut self) -> &mut Self {
+    pub(crate) fn bold(&mut self) -> &mut Self {
         self.with("font-weight", "600".into())
     }
 
     /// Sets the size of text in pixels, in place of 12.5.
-    pub fn size(&mut self, pixels: f64) -> &mut Self {
+    pub(crate) fn size(&mut self, pixels: f64) -> &mut Self {
         self.with("font-size", pixels.to_string())
     }
 
     /// Turns text clockwise about its position.
-    pub fn turned(&mut self, degrees: f64) -> &mut Self {
+    pub(crate) fn turned(&mut self, degrees: f64) -> &mut Self {
         match self.geometry {
             Geometry::Text((x, y), ..) => {
                 self.with("transform", format!("rotate({degrees} {x:.1} {y:.1})"))

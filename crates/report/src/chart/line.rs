@@ -10,7 +10,6 @@ const KEY_WIDTH: f64 = 26.0;
 pub struct Line {
     name: String,
     points: Vec<(f64, f64)>,
-    colour: Option<Colour>,
     is_dashed: bool,
     is_joined: bool,
     has_dots: bool,
@@ -21,26 +20,13 @@ impl Line {
     /// left out of the legend.
     pub fn new(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         let points = points.into_iter().filter(|(x, y)| x.is_finite() && y.is_finite()).collect();
-        Self {
-            name: name.into(),
-            points,
-            colour: None,
-            is_dashed: false,
-            is_joined: true,
-            has_dots: false,
-        }
-    }
-
-    /// Sets its colour.
-    #[must_use]
-    pub fn colour(self, colour: Colour) -> Self {
-        Self { colour: Some(colour), ..self }
+        Self { name: name.into(), points, is_dashed: false, is_joined: true, has_dots: false }
     }
 
     /// Makes it thin, grey and dashed: a baseline to compare with.
     #[must_use]
     pub fn reference(self) -> Self {
-        Self { is_dashed: true, colour: self.colour.or(Some(Colour::Muted)), ..self }
+        Self { is_dashed: true, ..self }
     }
 
     /// Marks each point with a dot.
@@ -51,7 +37,7 @@ impl Line {
 
     /// Draws only the dots, to mark events on another line.
     #[must_use]
-    pub fn only_dots(self) -> Self {
+    pub(crate) fn only_dots(self) -> Self {
         Self { has_dots: true, is_joined: false, ..self }
     }
 
@@ -73,7 +59,6 @@ pub struct LineChart {
     titles: (String, String),
     ticks: (Ticks, Ticks),
     covered: Vec<f64>,
-    is_inverted: bool,
     lines: Vec<Line>,
 }
 
@@ -81,13 +66,7 @@ impl LineChart {
     /// A chart with these titles on its axes.
     pub fn new(x_title: impl Into<String>, y_title: impl Into<String>) -> Self {
         let titles = (x_title.into(), y_title.into());
-        Self {
-            titles,
-            ticks: Default::default(),
-            covered: Vec::new(),
-            is_inverted: false,
-            lines: Vec::new(),
-        }
+        Self { titles, ticks: Default::default(), covered: Vec::new(), lines: Vec::new() }
     }
 
     /// Adds a line.
@@ -99,7 +78,7 @@ impl LineChart {
 
     /// Sets how each axis is labelled.
     #[must_use]
-    pub fn ticks(self, x: Ticks, y: Ticks) -> Self {
+    pub(crate) fn ticks(self, x: Ticks, y: Ticks) -> Self {
         Self { ticks: (x, y), ..self }
     }
 
@@ -109,18 +88,19 @@ impl LineChart {
         Self { covered: vec![low, high], ..self }
     }
 
-    /// Puts the lowest y at the top, as for positions in a ranking.
-    #[must_use]
-    pub fn inverted(self) -> Self {
-        Self { is_inverted: true, ..self }
-    }
-
+    /// Each line with its colour. A reference is grey, and takes none from the palette.
     fn coloured(&self) -> Vec<(&Line, Colour)> {
-        let mut palette = (0..).map(Colour::Series);
-        self.lines
-            .iter()
-            .filter_map(|line| Some((line, line.colour.or_else(|| palette.next())?)))
-            .collect()
+        let mut coloured = Vec::new();
+        let mut series = 0;
+        for line in &self.lines {
+            if line.is_dashed {
+                coloured.push((line, Colour::Muted));
+            } else {
+                coloured.push((line, Colour::Series(series)));
+                series += 1;
+            }
+        }
+        coloured
     }
 
     /// Where each named line's key goes, flowing over as many rows as it takes.
@@ -156,11 +136,7 @@ impl Chart for LineChart {
 
         let points = || self.lines.iter().flat_map(|line| &line.points);
         let ys = points().map(|&(_, y)| y).chain(self.covered.iter().copied());
-        let y = Axis::new(
-            ys,
-            if self.is_inverted { (top, bottom) } else { (bottom, top) },
-            self.ticks.1,
-        );
+        let y = Axis::new(ys, (bottom, top), self.ticks.1);
         let left = y.widest_label() + 12.0;
         let across = |right: f64| Axis::new(points().map(|&(x, _)| x), (left, right), self.ticks.0);
         // The last label is centred on the right edge of the plot, so half of it needs room there.

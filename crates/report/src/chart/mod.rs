@@ -1,4 +1,4 @@
-//! SVG charts, and the parts to draw your own.
+//! SVG charts.
 //!
 //! Values that are not finite are left out of every chart.
 
@@ -7,14 +7,16 @@ mod canvas;
 mod line;
 mod rows;
 
-pub use axis::{Axis, Ticks};
-pub use canvas::{Anchor, Canvas, Colour, Shape, text_width};
+pub(crate) use axis::{Axis, Ticks};
+pub(crate) use canvas::{Anchor, Canvas, Colour, Shape, text_width};
 pub use line::{Line, LineChart};
-pub use rows::{Bar, BarChart, BoxPlot};
+pub use rows::BarChart;
+pub(crate) use rows::{Bar, BoxPlot};
 
-/// A picture that can lay itself out for any width.
+/// A picture that can lay itself out for any width. Only faultrank implements it.
 pub trait Chart {
     /// Draws it at most `width` pixels wide. A [`Page`](crate::Page) asks for 860 and for 340.
+    #[doc(hidden)]
     fn draw(&self, width: f64) -> Canvas;
 
     /// An SVG file of its own.

@@ -57,7 +57,7 @@ impl Frame {
 
 /// One row of a [`BarChart`].
 #[derive(Clone, Debug)]
-pub struct Bar {
+pub(crate) struct Bar {
     name: String,
     value: f64,
     interval: Option<(f64, f64)>,
@@ -66,19 +66,19 @@ pub struct Bar {
 
 impl Bar {
     /// A bar in the palette's first colour.
-    pub fn new(name: impl Into<String>, value: f64) -> Self {
+    pub(crate) fn new(name: impl Into<String>, value: f64) -> Self {
         Self { name: name.into(), value, interval: None, colour: Colour::Series(0) }
     }
 
     /// Adds an interval around the value.
     #[must_use]
-    pub fn interval(self, low: f64, high: f64) -> Self {
+    pub(crate) fn interval(self, low: f64, high: f64) -> Self {
         Self { interval: (low + high).is_finite().then_some((low, high)), ..self }
     }
 
     /// Sets its colour.
     #[must_use]
-    pub fn colour(self, colour: Colour) -> Self {
+    pub(crate) fn colour(self, colour: Colour) -> Self {
         Self { colour, ..self }
     }
 }
@@ -94,7 +94,7 @@ pub struct BarChart {
 
 impl BarChart {
     /// Bars from top to bottom, above an axis with this title.
-    pub fn new(title: impl Into<String>, bars: impl IntoIterator<Item = Bar>) -> Self {
+    pub(crate) fn new(title: impl Into<String>, bars: impl IntoIterator<Item = Bar>) -> Self {
         Self {
             title: title.into(),
             ticks: Ticks::Number,
@@ -105,13 +105,13 @@ impl BarChart {
 
     /// Sets how values are written.
     #[must_use]
-    pub fn ticks(self, ticks: Ticks) -> Self {
+    pub(crate) fn ticks(self, ticks: Ticks) -> Self {
         Self { ticks, ..self }
     }
 
     /// Draws dots in place of bars, so that the axis need not start at zero. Use it for close values.
     #[must_use]
-    pub fn as_dots(self) -> Self {
+    pub(crate) fn as_dots(self) -> Self {
         Self { has_bars: false, ..self }
     }
 }
@@ -144,7 +144,7 @@ impl Chart for BarChart {
 /// Tukey's box plots: quartiles, whiskers to the last values within 1.5 boxes' lengths, and dots
 /// beyond. The number beside each is its median, and a ring marks its mean.
 #[derive(Clone, Debug)]
-pub struct BoxPlot {
+pub(crate) struct BoxPlot {
     title: String,
     ticks: Ticks,
     /// Each sample's name, sorted values and colour.
@@ -153,13 +153,13 @@ pub struct BoxPlot {
 
 impl BoxPlot {
     /// A plot with this title on its axis.
-    pub fn new(title: impl Into<String>) -> Self {
+    pub(crate) fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), ticks: Ticks::Number, samples: Vec::new() }
     }
 
     /// Adds a box below the others.
     #[must_use]
-    pub fn sample(
+    pub(crate) fn sample(
         mut self,
         name: impl Into<String>,
         values: impl IntoIterator<Item = f64>,
@@ -173,7 +173,7 @@ impl BoxPlot {
 
     /// Sets how values are written.
     #[must_use]
-    pub fn ticks(self, ticks: Ticks) -> Self {
+    pub(crate) fn ticks(self, ticks: Ticks) -> Self {
         Self { ticks, ..self }
     }
 }

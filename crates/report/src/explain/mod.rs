@@ -13,8 +13,7 @@ mod waterfall;
 pub use beeswarm::Beeswarm;
 pub use dependence::Dependence;
 use faultrank_explain::{
-    Change, ClassExplanations, Comparison, Contrast, Counterfactual, Error, Explanation,
-    Importances, Similarities,
+    Change, ClassExplanations, Comparison, Error, Explanation, Importances, Similarities,
 };
 pub use heat_map::HeatMap;
 pub use waterfall::Waterfall;
@@ -44,7 +43,7 @@ pub fn importance_bars(importances: &Importances, count: usize) -> BarChart {
 }
 
 /// A table cell with a row's `count` largest contributions, such as `+0.82 age = 3`.
-pub fn reasons(explanation: &Explanation, count: usize) -> Cell {
+fn reasons(explanation: &Explanation, count: usize) -> Cell {
     Cell::lines(explanation.largest(count).into_iter().map(|part| {
         let value = part
             .value
@@ -152,29 +151,6 @@ pub fn add_similarities(
     let caption = "The cosine similarity of each pair of explanations: red for like reasons, blue \
                    for opposite ones. A dash marks an explanation that is all zeros.";
     page.figure(&HeatMap::new(similarities, names), caption);
-}
-
-/// Adds the features that separate a row predicted to fail from one predicted to pass.
-pub fn add_contrast(page: &mut Page, contrast: &Contrast) {
-    let [before, after, threshold] =
-        [contrast.before, contrast.after, contrast.threshold].map(number);
-    page.paragraph(format!(
-        "With the passing row's values of these features, the failing row's score falls from \
-         {before} to {after} ({}), which is below the threshold of {threshold}.",
-        contrast.scale
-    ))
-    .table(changes(["Feature", "Failing", "Passing"], &contrast.changes));
-}
-
-/// Adds the change that would lift a row, or says that none was found.
-pub fn add_counterfactual(page: &mut Page, counterfactual: Option<&Counterfactual>) {
-    let Some(found) = counterfactual else {
-        page.paragraph("No allowed change was found that lifts it that far.");
-        return;
-    };
-    let (from, to) = (count(found.positions.0 + 1), count(found.positions.1 + 1));
-    page.paragraph(format!("This change lifts it from position {from} to position {to}."))
-        .table(changes(["Feature", "Now", "Changed to"], &found.changes));
 }
 
 /// A report on explained rows, each with its id: what matters overall, why the highest scores are

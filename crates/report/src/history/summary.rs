@@ -1,5 +1,6 @@
 //! Short summaries in GitHub's Markdown, for a CI job's page.
 
+use faultrank_core::text::is_control;
 use faultrank_history::{Counts, Error, Order, Plan, Run, Unit, Verdict};
 
 use crate::format::{UNDEFINED, count, number};
@@ -64,13 +65,13 @@ fn seconds(duration: Option<f64>) -> String {
 
 /// Text that stays text in a table's cell: no markup, link, mention or line break.
 fn literal(text: &str) -> String {
-    if !text.contains(|c: char| c.is_control() || "`|<\\".contains(c)) {
+    if !text.contains(|c: char| is_control(c) || "`|<\\".contains(c)) {
         return format!("`{text}`");
     }
     let mut escaped = String::from("<code>");
     for c in text.chars() {
         match c {
-            _ if c.is_control() => escaped.push(' '),
+            _ if is_control(c) => escaped.push(' '),
             _ if c.is_ascii_punctuation() => escaped += &format!("&#{};", u32::from(c)),
             _ => escaped.push(c),
         }

@@ -1,9 +1,10 @@
 use std::fmt;
 
+use faultrank_core::text::harmless;
 use faultrank_explain::{ClassExplanations, Explanation};
 use serde::Serialize;
 
-use crate::results::{self, Records, harmless};
+use crate::results::{self, Records};
 
 /// The rows that are printed unless some were chosen.
 const SHOWN: usize = 5;

@@ -8,5 +8,4 @@ pub mod inputs_evaluation;
 pub mod model;
 pub(crate) mod records;
 
-pub use display::harmless;
 pub use records::{Records, Value};

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::fmt;
 
 use faultrank_core::Columns;
+use faultrank_core::saved::{Format, Header};
 use serde::{Deserialize, Serialize};
 
 use crate::audit::error::Error;
 use crate::labels::Labels;
 
-const FORMAT: &str = "faultrank-review";
-const VERSION: u64 = 1;
+const FORMAT: Format = Format { name: "faultrank-review", version: 1, oldest: 1 };
 
 /// A row's class on a second look.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,16 +107,10 @@ pub struct ReviewLog {
     answers: Vec<Answer>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Header {
-    format: String,
-    version: u64,
-}
-
 impl ReviewLog {
     pub(super) fn new(labels: &Labels, classes: &Columns, seed: u64) -> Self {
         Self {
-            header: Header { format: FORMAT.to_owned(), version: VERSION },
+            header: FORMAT.header(),
             fingerprint: fingerprint(labels, classes),
             seed: seed.to_string(),
             answers: Vec::new(),
@@ -157,27 +151,19 @@ impl ReviewLog {
     /// # Errors
     /// If it is something else, is damaged, or comes from a later release.
     pub fn from_json(json: &str) -> Result<Self, Error> {
-        let damaged = |error: serde_json::Error| Error::Damaged { reason: error.to_string() };
-        let Header { format, version } = serde_json::from_str(json).map_err(damaged)?;
-        if format != FORMAT {
-            return Err(Error::Damaged { reason: format!("its format is `{format}`") });
-        }
-        if version != VERSION {
-            return Err(Error::Version { found: version, known: VERSION });
-        }
-        let log: Self = serde_json::from_str(json).map_err(damaged)?;
+        let log: Self = FORMAT.load_object(json)?;
         log.seed()?;
         let mut rows = HashSet::new();
         match log.answers.iter().find(|answer| !rows.insert(answer.row)) {
             Some(Answer { row, .. }) => {
-                Err(Error::Damaged { reason: format!("row {row} has two answers") })
+                Err(FORMAT.damaged(format_args!("row {row} has two answers")).into())
             }
             None => Ok(log),
         }
     }
 
     pub(super) fn seed(&self) -> Result<u64, Error> {
-        self.seed.parse().map_err(|_| Error::Damaged { reason: "its seed is no number".into() })
+        self.seed.parse().map_err(|_| FORMAT.damaged("its seed is no number").into())
     }
 
     pub(super) fn answers_mut(&mut self) -> &mut Vec<Answer> {

@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use faultrank_core::saved::LoadError;
 use faultrank_core::{Columns, Silent};
 use faultrank_inputs::Labels;
 use faultrank_inputs::audit::{
@@ -157,7 +158,7 @@ fn opens_a_review_of_the_first_format_and_refuses_a_damaged_one() {
     assert_eq!(original.classes(), [Some(0), Some(1), Some(0), None]);
 
     let later = ReviewLog::from_json(&SAVED.replace("\"version\":1", "\"version\":2"));
-    assert!(matches!(later, Err(Error::Version { found: 2, known: 1 })));
+    assert!(matches!(later, Err(Error::Load(LoadError::Version { found: 2, .. }))));
     for (sound, damaged) in
         [("faultrank-review", "other"), ("\"row\":2", "\"row\":0"), ("\"7\"", "\"x\"")]
     {

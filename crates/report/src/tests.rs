@@ -1,9 +1,10 @@
 //! Tests of the page and the shared charts.
 
-use faultrank_report::chart::{
+use crate::cards::{Card, Tile};
+use crate::chart::{
     Anchor, Axis, Bar, BarChart, BoxPlot, Canvas, Chart, Colour, Line, LineChart, Ticks, text_width,
 };
-use faultrank_report::{Cell, Headline, Page, Table, format};
+use crate::{Cell, Headline, Page, Table, format};
 
 const HOSTILE: &str = "</title><script>\"'&\u{1b}";
 
@@ -21,10 +22,12 @@ fn charts(name: &str, values: &[f64]) -> [Box<dyn Chart>; 3] {
 fn text_stays_text_in_every_block() {
     let mut table = Table::new([HOSTILE]);
     table.row([HOSTILE.into(), Cell::name(HOSTILE), Cell::number(HOSTILE), Cell::lines([HOSTILE])]);
-    table.row([Cell::meter(HOSTILE, 0.5), Cell::images(HOSTILE, [b"png"])]);
+    table.row([Cell::meter(HOSTILE, 0.5)]);
     let mut page = Page::new(HOSTILE);
     page.subtitle(HOSTILE).section(HOSTILE).subsection(HOSTILE).paragraph(HOSTILE).note(HOSTILE);
     page.code(HOSTILE).list([HOSTILE]).headlines([Headline::new(HOSTILE, HOSTILE)]).table(table);
+    let tile = Tile::new(HOSTILE, HOSTILE.into(), HOSTILE, Some(b"png"), 99);
+    page.cards(vec![Card { heading: HOSTILE.into(), item: Some(tile), ..Card::default() }]);
     let mut documents = Vec::new();
     for chart in charts(HOSTILE, &[1.0, 2.0]) {
         page.figure(&*chart, HOSTILE);
