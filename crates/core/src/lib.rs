@@ -21,8 +21,6 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-#[doc(hidden)]
-pub mod algebra;
 mod categories;
 mod columns;
 mod error;
@@ -30,8 +28,6 @@ mod examples;
 mod features;
 mod groups;
 mod matrix;
-#[doc(hidden)]
-pub mod numeric;
 #[doc(hidden)]
 pub mod pages;
 mod progress;

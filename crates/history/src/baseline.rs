@@ -110,7 +110,7 @@ impl PerCost {
 impl Ranker for PerCost {
     fn score(&self, features: &Features<'_>) -> Result<Vec<f64>, faultrank_core::Error> {
         let chance = |score: f64| match self.chance.scale() {
-            faultrank_core::Scale::LogOdds => 1.0 / (1.0 + (-score).exp()),
+            faultrank_core::Scale::LogOdds => faultrank_numeric::sigmoid(score),
             _ => score,
         };
         let cost = |duration: f64| {

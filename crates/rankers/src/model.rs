@@ -64,7 +64,7 @@ impl Link {
         match self {
             Self::None => None,
             Self::Identity => Some(score),
-            Self::Sigmoid { slope } => Some(1.0 / (1.0 + (-slope * score).exp())),
+            Self::Sigmoid { slope } => Some(faultrank_numeric::sigmoid(slope * score)),
         }
     }
 }

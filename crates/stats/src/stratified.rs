@@ -8,6 +8,9 @@
 
 use std::ops::Range;
 
+use faultrank_numeric::{Derivatives, Newton, log_loss, sigmoid};
+use ndarray::{Array1, array};
+
 use crate::error::{Error, check_confidence, check_each, check_enough, check_setting};
 use crate::p_value::normal_critical;
 use crate::summary::Interval;
@@ -124,7 +127,8 @@ struct Fit {
 impl<'s> Curve<'s> {
     /// Real classifiers have slopes of −4 to −10. The prior is flatter, since a curve that is too
     /// steep would overlook the rare faults in the large, safe strata.
-    const SLOPE_PRIOR: (f64, f64) = (-2.0, 2.0);
+    const SLOPE_CENTRE: f64 = -2.0;
+    const SLOPE_SPREAD: f64 = 2.0;
     const INTERCEPT_SPREAD: f64 = 10.0;
 
     fn fit(strata: &'s [Stratum]) -> Self {
@@ -134,43 +138,26 @@ impl<'s> Curve<'s> {
         Self { strata, slope: Self::likeliest_slope(strata), answered }
     }
 
-    /// Newton's method on the posterior, with steps short enough that it cannot overshoot.
+    /// The slope of highest posterior density, in a logistic regression of outcomes on positions.
     fn likeliest_slope(strata: &[Stratum]) -> f64 {
-        let (centre, spread) = Self::SLOPE_PRIOR;
-        let precisions = [Self::INTERCEPT_SPREAD.powi(-2), spread.powi(-2)];
-        let (mut intercept, mut slope) = (0.0, centre);
-        for _ in 0..50 {
-            let mut gradient = [precisions[0] * intercept, precisions[1] * (slope - centre)];
-            let [mut h00, mut h01, mut h11] = [precisions[0], 0.0, precisions[1]];
+        let centres = array![0.0, Self::SLOPE_CENTRE];
+        let precisions = array![Self::INTERCEPT_SPREAD.powi(-2), Self::SLOPE_SPREAD.powi(-2)];
+        let posterior = |weights: &Array1<f64>| {
+            let mut sum = Derivatives::of_prior(weights, &centres, &precisions);
             for stratum in strata {
-                let Some(is_fault) = stratum.is_fault else { continue };
-                let chance = logistic(intercept + slope * stratum.position);
-                let error = chance - f64::from(is_fault);
-                let curvature = chance * (1.0 - chance);
-                gradient[0] += error;
-                gradient[1] += error * stratum.position;
-                h00 += curvature;
-                h01 += curvature * stratum.position;
-                h11 += curvature * stratum.position * stratum.position;
+                add_draw(&mut sum, stratum, weights[0], weights[1]);
             }
-            let determinant = h00 * h11 - h01 * h01;
-            let intercept_step = (h11 * gradient[0] - h01 * gradient[1]) / determinant;
-            let slope_step = (h00 * gradient[1] - h01 * gradient[0]) / determinant;
-            let length = intercept_step.abs() + slope_step.abs();
-            intercept -= intercept_step / length.max(1.0);
-            slope -= slope_step / length.max(1.0);
-            if length < 1e-6 {
-                break;
-            }
-        }
-        slope
+            sum
+        };
+        let newton = Newton { max_steps: 80, loss_tolerance: 1e-9, gradient_tolerance: 0.0 };
+        newton.minimise(centres.clone(), &posterior)[1]
     }
 
     fn at(&self, intercept: f64) -> Fit {
         let mut fit = Fit::default();
         for stratum in self.strata {
             let size = stratum.size as f64;
-            let chance = logistic(intercept + self.slope * stratum.position);
+            let chance = sigmoid(intercept + self.slope * stratum.position);
             fit.total += stratum.weight * size * chance;
             // With every outcome known, the two terms make N(N − 1).
             let mut factor = size * self.answered * self.answered;
@@ -195,6 +182,17 @@ impl<'s> Curve<'s> {
     }
 }
 
-fn logistic(log_odds: f64) -> f64 {
-    1.0 / (1.0 + (-log_odds).exp())
+/// Adds the log loss of a stratum's draw, with its derivatives by the intercept and the slope.
+fn add_draw(sum: &mut Derivatives, stratum: &Stratum, intercept: f64, slope: f64) {
+    let Some(is_fault) = stratum.is_fault else { return };
+    let log_odds = intercept + slope * stratum.position;
+    let probability = sigmoid(log_odds);
+    let features = [1.0, stratum.position];
+    sum.loss += log_loss(log_odds, is_fault);
+    for i in 0..2 {
+        sum.gradient[i] += (probability - f64::from(is_fault)) * features[i];
+        for j in 0..=i {
+            sum.hessian[(i, j)] += probability * (1.0 - probability) * features[i] * features[j];
+        }
+    }
 }

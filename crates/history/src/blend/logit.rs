@@ -33,26 +33,3 @@ pub(super) fn derivatives(
     let spread = (&terms - &expected) * chances.mapv(f64::sqrt).insert_axis(Axis(1));
     (observed - expected, spread.t().dot(&spread))
 }
-
-/// Solves (A + ridge·I) x = b by Cholesky's method, given the lower triangle of A.
-pub(super) fn solve(lower: &[Vec<f64>], ridge: f64, b: &[f64]) -> Vec<f64> {
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let mut factor: Vec<Vec<f64>> = Vec::with_capacity(b.len());
-    let mut x = Vec::with_capacity(b.len());
-    for (i, given) in lower.iter().enumerate() {
-        let mut row = Vec::with_capacity(i + 1);
-        for (j, earlier) in factor.iter().enumerate() {
-            row.push((given[j] - dot(&row, earlier)) / earlier[j]);
-        }
-        row.push((given[i] + ridge - dot(&row, &row)).sqrt());
-        x.push((b[i] - dot(&row, &x)) / row[i]);
-        factor.push(row);
-    }
-    for (i, row) in factor.iter().enumerate().rev() {
-        x[i] /= row[i];
-        for j in 0..i {
-            x[j] -= row[j] * x[i];
-        }
-    }
-    x
-}

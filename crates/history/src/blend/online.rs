@@ -3,10 +3,11 @@
 //! Each build's loss is replaced by a quadratic around the weights of the day, and those quadratics
 //! are all that is kept.
 
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use faultrank_numeric::solve_vector;
+use ndarray::{Array1, Array2, ArrayView2, Axis, aview1, s};
 use serde::{Deserialize, Serialize};
 
-use super::logit::{chances, derivatives, solve};
+use super::logit::{chances, derivatives};
 
 /// What remains of the evidence after each failing build.
 const RETENTION: f64 = 0.98;
@@ -91,7 +92,11 @@ impl Block {
                 *cell = RETENTION * *cell + hessian(i, j);
             }
         }
-        self.shift = solve(&self.hessian, precision, &self.gradient);
+        let mut posterior = Array2::from_diag_elem(size, precision);
+        for (i, row) in self.hessian.iter().enumerate() {
+            posterior.slice_mut(s![i, ..=i]).scaled_add(1.0, &aview1(row));
+        }
+        self.shift = solve_vector(posterior, aview1(&self.gradient)).to_vec();
     }
 }
 
@@ -100,17 +105,6 @@ mod tests {
     use ndarray::array;
 
     use super::*;
-
-    #[test]
-    fn solves_a_known_system() {
-        // [[4, 2, 1], [2, 5, 3], [1, 3, 6]] · [1, −2, 3] = [3, 1, 13]
-        let lower = [vec![3.0], vec![2.0, 4.0], vec![1.0, 3.0, 5.0]];
-        let x = solve(&lower, 1.0, &[3.0, 1.0, 13.0]);
-        assert!(
-            x.iter().zip([1.0, -2.0, 3.0]).all(|(x, exact)| (x - exact).abs() < 1e-12),
-            "{x:?}"
-        );
-    }
 
     #[test]
     fn a_term_in_a_later_block_is_learned() {

@@ -3,11 +3,12 @@
 use std::fmt;
 
 use faultrank_core::{Cancelled, Features, Progress};
+use faultrank_numeric::{Derivatives, Newton};
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::logit::{chances, derivatives, solve};
+use super::logit::{chances, derivatives};
 use super::terms::{TERMS, Terms};
 use crate::outcome::Outcome;
 
@@ -46,7 +47,7 @@ const FITTED: [f64; TERMS.len()] = [
 /// How firmly a fit is drawn towards [`REASONED`], as the precision of a normal prior.
 const RIDGE: f64 = 5.0;
 
-const NEWTON_STEPS: usize = 12;
+const NEWTON: Newton = Newton { max_steps: 30, loss_tolerance: 1e-10, gradient_tolerance: 0.0 };
 
 /// The weights that the default method has before it has seen a failure.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,6 +70,19 @@ impl Choices {
         let terms = Terms::new(features, std::iter::empty()).values(features);
         Self { terms: terms.select(Axis(0), &outcome.rows), failed: outcome.failed.clone() }
     }
+
+    /// The mean negative log-likelihood of the build's failures.
+    fn loss(&self, weights: &[f64]) -> Derivatives {
+        let chances = chances(&self.terms, weights);
+        let of_failures = chances.iter().zip(&self.failed).filter(|&(_, &failed)| failed);
+        let losses = of_failures.map(|(chance, _)| -chance.ln());
+        let (ascent, hessian) = derivatives(self.terms.view(), &self.failed, &chances);
+        Derivatives {
+            loss: crate::average::mean(losses).unwrap_or(0.0),
+            gradient: -ascent,
+            hessian,
+        }
+    }
 }
 
 impl StartingWeights {
@@ -77,30 +91,24 @@ impl StartingWeights {
         projects: &[&[Choices]],
         progress: &dyn Progress,
     ) -> Result<Self, Cancelled> {
-        let mut weights = REASONED;
-        for step in 0..NEWTON_STEPS {
-            let mut gradient: Array1<f64> =
-                RIDGE * (Array1::from_iter(REASONED) - Array1::from_iter(weights));
-            let mut hessian = Array2::zeros((TERMS.len(), TERMS.len()));
+        let centres = Array1::from_iter(REASONED);
+        let precisions = Array1::from_elem(TERMS.len(), RIDGE);
+        let mut steps = 0;
+        let mut posterior = |weights: &Array1<f64>| {
+            progress.report("fitting weights", steps, NEWTON.max_steps)?;
+            steps += 1;
+            let mut sum = Derivatives::of_prior(weights, &centres, &precisions);
+            let weights = weights.to_vec();
             for builds in projects {
-                let of_build = |own: &Choices| {
-                    derivatives(own.terms.view(), &own.failed, &chances(&own.terms, &weights))
-                };
-                for (slope, covariance) in builds.par_iter().map(of_build).collect::<Vec<_>>() {
-                    gradient.scaled_add(1.0 / builds.len() as f64, &slope);
-                    hessian.scaled_add(1.0 / builds.len() as f64, &covariance);
+                let losses: Vec<_> = builds.par_iter().map(|build| build.loss(&weights)).collect();
+                for loss in &losses {
+                    sum.add_scaled(1.0 / builds.len() as f64, loss);
                 }
             }
-            let rows = hessian.rows().into_iter().zip(1..);
-            let lower: Vec<Vec<f64>> =
-                rows.map(|(row, end)| row.to_vec()[..end].to_vec()).collect();
-            let changes = solve(&lower, RIDGE, &gradient.to_vec());
-            // Far from the optimum, a full step can overshoot.
-            let longest = changes.iter().fold(1.0, |longest, change| change.abs().max(longest));
-            weights.iter_mut().zip(changes).for_each(|(own, change)| *own += change / longest);
-            progress.report("fitting weights", step + 1, NEWTON_STEPS)?;
-        }
-        Ok(Self(weights))
+            Ok(sum)
+        };
+        let weights = NEWTON.try_minimise(centres.clone(), &mut posterior)?;
+        Ok(Self(std::array::from_fn(|term| weights[term])))
     }
 }
 

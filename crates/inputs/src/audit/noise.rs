@@ -114,7 +114,7 @@ impl<'a> Cells<'a> {
         let row = &self.shortlists.rows[self.positions[index]];
         // Measured from the likeliest other class, so that no term underflows however sure the row is.
         let others: [f32; SLOTS] = std::array::from_fn(|slot| {
-            let weight = faultrank_core::numeric::exp(power * (row.logits[slot] - row.logits[1]));
+            let weight = faultrank_numeric::exp(power * (row.logits[slot] - row.logits[1]));
             self.shortlists.sizes[slot] * weight * transitions.of(self.of_rows[index][slot])
         });
         let mut likeliest = 1;
@@ -178,7 +178,7 @@ impl<'a> Cells<'a> {
             curvature += f64::from(dot(chances, &logits.map(|logit| (logit - mean).powi(2))));
         }
         let step = gradient / curvature / f64::from(power);
-        power * faultrank_core::numeric::exp(step.clamp(-0.5, 0.5) as f32)
+        power * faultrank_numeric::exp(step.clamp(-0.5, 0.5) as f32)
     }
 }
 

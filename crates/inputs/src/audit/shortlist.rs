@@ -1,8 +1,8 @@
 //! Each row's few plausible classes. Keeping only those makes the noise model's cost the same for
 //! ten classes as for a thousand.
 
-use faultrank_core::numeric::exp;
 use faultrank_core::{Cancelled, Progress};
+use faultrank_numeric::exp;
 use ndarray::Array2;
 use rayon::prelude::*;
 

@@ -1,7 +1,7 @@
 //! Baselines that model the density of each class.
 
-use faultrank_core::algebra::solve;
 use faultrank_core::{Matrix, Progress};
+use faultrank_numeric::solve;
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use faultrank_core::{Features, Progress, Ranker, Scale, seeded};
+use faultrank_numeric::sigmoid;
 use rand::Rng;
 
 use super::recipe::{Basis, Calibration, Learned, Recipe};
@@ -14,7 +15,6 @@ use crate::inputs::Inputs;
 use crate::note::Note;
 use crate::rival::Rival;
 use crate::schema::Schema;
-use crate::staged::log_loss::probability;
 
 /// A fitted [`Method`](crate::Method). It scores any inputs that have the features it was fitted on.
 #[derive(Clone)]
@@ -108,7 +108,7 @@ impl Prioritiser {
     /// A raw score as a probability, or else as a number that cannot be taken for one.
     pub(super) fn on_scale(&self, raw: f64, wanted: Scale) -> f64 {
         match (self.ranker_scale(), wanted) {
-            (Scale::LogOdds, Scale::Probability) => probability(raw),
+            (Scale::LogOdds, Scale::Probability) => sigmoid(raw),
             (Scale::Probability, Scale::Raw | Scale::LogOdds) => {
                 let chance = raw.clamp(1e-15, 1.0 - 1e-15);
                 (chance / (1.0 - chance)).ln()

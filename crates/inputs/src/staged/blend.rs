@@ -1,6 +1,7 @@
 //! The logistic stage: the best single ranker, plus as much of the other evidence as
 //! cross-validation supports.
 
+use faultrank_numeric::sigmoid;
 use faultrank_rankers::Term;
 use faultrank_stats::roc_auc;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
@@ -9,7 +10,7 @@ use rayon::prelude::*;
 use super::conditional_logit::{ConditionalLogit, Prior};
 use super::design::Design;
 use super::folds::{Folds, pick};
-use super::log_loss::{is_improvement, probability};
+use super::log_loss::is_improvement;
 use crate::error::Error;
 
 /// How hard to pull the other evidence's weights to 0, hardest first.
@@ -119,7 +120,7 @@ pub(super) fn class_risks(
 ) -> Vec<f64> {
     let mut sums = vec![(0.0, 0.0); classes];
     for ((&score, &class), &is_mistake) in scores.iter().zip(predicted).zip(is_mistake) {
-        let chance = probability(score);
+        let chance = sigmoid(score);
         sums[class].0 += f64::from(is_mistake) - chance;
         sums[class].1 += chance * (1.0 - chance);
     }

@@ -4,9 +4,12 @@
 //! alternative k. Unlike the logistic ranker, it takes more than two alternatives and gives each
 //! weight a Gaussian prior of its own.
 
-use faultrank_core::algebra::solve;
-use ndarray::{Array1, Array2, Array3, ArrayView2, ArrayView3, Axis};
+use faultrank_numeric::{Derivatives, Newton};
+use ndarray::{Array1, Array3, ArrayView2, ArrayView3, Axis};
 use rayon::prelude::*;
+
+/// A hundredth of a nat is far below what the data can tell apart.
+const NEWTON: Newton = Newton { max_steps: 80, loss_tolerance: 0.01, gradient_tolerance: 0.0 };
 
 /// What is believed of a weight before seeing data.
 #[derive(Clone, Copy, Debug)]
@@ -38,13 +41,6 @@ pub(crate) struct ConditionalLogit {
     chosen: Vec<usize>,
 }
 
-/// A negative log-likelihood with its first and second derivatives.
-struct Derivatives {
-    loss: f64,
-    gradient: Array1<f64>,
-    hessian: Array2<f64>,
-}
-
 impl ConditionalLogit {
     pub(crate) fn new(features: Array3<f64>, chosen: Vec<usize>) -> Self {
         Self { features, chosen }
@@ -62,7 +58,7 @@ impl ConditionalLogit {
         let mut priors = priors.to_vec();
         let mut weights = Array1::zeros(priors.len());
         loop {
-            weights = self.minimise(weights, &priors);
+            weights = NEWTON.minimise(weights, &|weights| self.derivatives(weights, &priors));
             let mut must_refit = false;
             for (prior, weight) in priors.iter_mut().zip(&mut weights) {
                 if prior.precision == Prior::FIXED {
@@ -84,93 +80,57 @@ impl ConditionalLogit {
         self.derivatives(weights, priors).loss
     }
 
-    /// Newton's method, halving any step that does not help.
-    fn minimise(&self, mut weights: Array1<f64>, priors: &[Prior]) -> Array1<f64> {
-        const MOST_STEPS: usize = 80;
-        const TOLERANCE: f64 = 0.01;
-        let at_start = self.derivatives(&weights, priors);
-        let mut loss = at_start.loss;
-        let mut step = at_start.newton_step();
-        for _ in 0..MOST_STEPS {
-            let next = &weights - &step;
-            let at_next = self.derivatives(&next, priors);
-            if (at_next.loss - loss).abs() < TOLERANCE {
-                return next;
-            } else if at_next.loss < loss {
-                weights = next;
-                loss = at_next.loss;
-                step = at_next.newton_step();
-            } else {
-                step /= 2.0;
-            }
-        }
-        weights
-    }
-
     fn derivatives(&self, weights: &Array1<f64>, priors: &[Prior]) -> Derivatives {
         let rows = (4096 / self.features.len_of(Axis(1))).max(1);
         let chunks = self.features.axis_chunks_iter(Axis(0), rows).into_par_iter();
         let parts: Vec<Derivatives> = chunks
             .zip(self.chosen.par_chunks(rows))
-            .map(|(features, chosen)| Derivatives::of_rows(features, chosen, weights))
+            .map(|(features, chosen)| derivatives_of_rows(features, chosen, weights))
             .collect();
+        let centres = priors.iter().map(|prior| prior.centre).collect();
+        let precisions = priors.iter().map(|prior| prior.precision).collect();
+        let mut sum = Derivatives::of_prior(weights, &centres, &precisions);
         // Summed in order, so that the number of threads changes nothing.
-        let mut sum = Derivatives::of_priors(priors, weights);
-        for part in parts {
-            sum.loss += part.loss;
-            sum.gradient += &part.gradient;
-            sum.hessian += &part.hessian;
+        for part in &parts {
+            sum.add_scaled(1.0, part);
         }
         sum
     }
 }
 
-impl Derivatives {
-    fn of_priors(priors: &[Prior], weights: &Array1<f64>) -> Self {
-        let precisions: Array1<f64> = priors.iter().map(|prior| prior.precision).collect();
-        let centres: Array1<f64> = priors.iter().map(|prior| prior.centre).collect();
-        let offsets = weights - centres;
-        let gradient = &precisions * &offsets;
-        Self {
-            loss: gradient.dot(&offsets) / 2.0,
-            gradient,
-            hessian: Array2::from_diag(&precisions),
-        }
+/// The negative log-likelihood of some rows.
+fn derivatives_of_rows(
+    features: ArrayView3<'_, f64>,
+    chosen: &[usize],
+    weights: &Array1<f64>,
+) -> Derivatives {
+    let (rows, alternatives, width) = features.dim();
+    let flat = features.to_shape((rows * alternatives, width)).expect("the sizes agree");
+    let mut chances =
+        flat.dot(weights).into_shape_with_order((rows, alternatives)).expect("the sizes agree");
+    let mut loss = 0.0;
+    for (mut chances, &chosen) in chances.rows_mut().into_iter().zip(chosen) {
+        let highest = chances.fold(f64::MIN, |highest, &utility| highest.max(utility));
+        loss += highest - chances[chosen];
+        chances.mapv_inplace(|utility| (utility - highest).exp());
+        let total = chances.sum();
+        loss += total.ln();
+        chances /= total;
     }
-
-    fn of_rows(features: ArrayView3<'_, f64>, chosen: &[usize], weights: &Array1<f64>) -> Self {
-        let (rows, alternatives, width) = features.dim();
-        let flat = features.to_shape((rows * alternatives, width)).expect("the sizes agree");
-        let mut chances =
-            flat.dot(weights).into_shape_with_order((rows, alternatives)).expect("the sizes agree");
-        let mut loss = 0.0;
-        for (mut chances, &chosen) in chances.rows_mut().into_iter().zip(chosen) {
-            let highest = chances.fold(f64::MIN, |highest, &utility| highest.max(utility));
-            loss += highest - chances[chosen];
-            chances.mapv_inplace(|utility| (utility - highest).exp());
-            let total = chances.sum();
-            loss += total.ln();
-            chances /= total;
-        }
-        // The Hessian is the covariance of the features under those chances.
-        let weighted = &features * &chances.insert_axis(Axis(2));
-        let expected = weighted.sum_axis(Axis(1));
-        let mut gradient = expected.sum_axis(Axis(0));
-        for (features, &chosen) in features.outer_iter().zip(chosen) {
-            gradient -= &features.row(chosen);
-        }
-        let weighted = weighted.to_shape(flat.dim()).expect("the sizes agree");
-        Self { loss, gradient, hessian: weighted.t().dot(&flat) - expected.t().dot(&expected) }
+    // The Hessian is the covariance of the features under those chances.
+    let weighted = &features * &chances.insert_axis(Axis(2));
+    let expected = weighted.sum_axis(Axis(1));
+    let mut gradient = expected.sum_axis(Axis(0));
+    for (features, &chosen) in features.outer_iter().zip(chosen) {
+        gradient -= &features.row(chosen);
     }
-
-    fn newton_step(self) -> Array1<f64> {
-        solve(self.hessian, self.gradient.view().insert_axis(Axis(1))).remove_axis(Axis(1))
-    }
+    let weighted = weighted.to_shape(flat.dim()).expect("the sizes agree");
+    Derivatives { loss, gradient, hessian: weighted.t().dot(&flat) - expected.t().dot(&expected) }
 }
 
 #[cfg(test)]
 mod tests {
-    use ndarray::array;
+    use ndarray::{Array2, array};
 
     use super::*;
 

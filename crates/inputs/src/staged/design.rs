@@ -1,6 +1,6 @@
 //! The design matrix of a logistic regression on the learned columns.
 
-use faultrank_core::numeric::mean_and_spread;
+use faultrank_numeric::mean_and_spread;
 use faultrank_rankers::Term;
 use ndarray::{Array2, ArrayView2};
 

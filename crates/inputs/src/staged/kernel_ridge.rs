@@ -4,8 +4,7 @@
 //! With S the rows' similarities to the landmarks and K the landmarks' own, the weights are
 //! (SᵀS + λK)⁻¹ SᵀY.
 
-use faultrank_core::algebra::{add_gram, solve};
-use faultrank_core::numeric::exp;
+use faultrank_numeric::{add_gram, exp, solve};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, Axis, concatenate};
 use rayon::prelude::*;

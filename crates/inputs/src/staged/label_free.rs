@@ -7,7 +7,7 @@
 //!
 //! The constants were chosen on the subjects of `benches/run inputs`, which measures them again.
 
-use faultrank_core::algebra::{add_gram, solve};
+use faultrank_numeric::{add_gram, solve};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 

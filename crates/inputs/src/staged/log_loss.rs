@@ -1,9 +1,6 @@
 //! The test that lets a stage in: a clear gain in held-out log loss.
 
-/// The logistic function.
-pub(crate) fn probability(log_odds: f64) -> f64 {
-    1.0 / (1.0 + (-log_odds).exp())
-}
+use faultrank_numeric::sigmoid;
 
 /// Whether `new` log-odds beat `old` ones in log loss by more than one standard error.
 pub(crate) fn is_improvement(old: &[f64], new: &[f64], is_mistake: &[bool]) -> bool {
@@ -14,5 +11,5 @@ pub(crate) fn is_improvement(old: &[f64], new: &[f64], is_mistake: &[bool]) -> b
 fn losses(log_odds: &[f64], is_mistake: &[bool]) -> Vec<f64> {
     let signed =
         log_odds.iter().zip(is_mistake).map(|(&odds, &yes)| if yes { odds } else { -odds });
-    signed.map(|odds| -probability(odds).max(1e-15).ln()).collect()
+    signed.map(|odds| -sigmoid(odds).max(1e-15).ln()).collect()
 }

@@ -1,6 +1,6 @@
 //! Puts a feature family on a scale where distances mean the same for any data.
 
-use faultrank_core::numeric::mean_and_spread;
+use faultrank_numeric::mean_and_spread;
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

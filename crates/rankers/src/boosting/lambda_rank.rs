@@ -3,8 +3,8 @@
 //! Each pair of rows in a group with different relevance pulls on both, by the chance that their
 //! scores order them wrongly times the change in NDCG from swapping them.
 
-use faultrank_core::numeric::exp;
 use faultrank_core::{Error, Examples, Groups};
+use faultrank_numeric::exp;
 use faultrank_stats::{Gain, defined, discount, mean_defined, ndcg};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};

@@ -1,7 +1,7 @@
 //! The objective for targets of 0 and 1.
 
-use faultrank_core::numeric::exp;
 use faultrank_core::{Error, Examples};
+use faultrank_numeric::exp;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 

@@ -1,14 +1,17 @@
 //! The regression's inputs: the columns that vary, standardised.
 
-use faultrank_core::numeric::mean_and_spread;
-use faultrank_core::{Features, pages};
-use ndarray::{Array2, ShapeBuilder};
+use faultrank_core::{Features, MatrixView, pages};
+use faultrank_numeric::mean_and_spread;
+use ndarray::{Array2, Axis, ShapeBuilder, s};
 use rayon::prelude::*;
 
 use crate::category_bins::commonest;
 
 /// The most categories of one column that get a weight. The rest count as missing.
 const MAX_CATEGORIES: usize = 255;
+
+/// The design is filled this many rows at a time, so that row-major features stay in the cache.
+const ROWS_IN_BLOCK: usize = 1024;
 
 /// An input of the regression.
 #[derive(Clone, Copy)]
@@ -40,7 +43,10 @@ impl Reading {
 impl Regressor {
     /// One for each reading of the column that varies.
     fn of_column(features: &Features<'_>, column: usize) -> Vec<Self> {
-        let values = features.column(column);
+        let values = match features.values() {
+            MatrixView::F32(values) => values.column(column).mapv(f64::from).to_vec(),
+            MatrixView::F64(values) => values.column(column).to_vec(),
+        };
         let readings = match features.columns().categories(column) {
             Some(categories) => {
                 let codes = commonest(categories, &values, 1, MAX_CATEGORIES);
@@ -51,12 +57,14 @@ impl Regressor {
             }
             None => vec![Reading::Value],
         };
-        let regressors = readings.into_iter().filter_map(|reads| {
-            let read: Vec<f64> = values.iter().map(|&value| reads.of(value)).collect();
-            let (mean, spread) = mean_and_spread(&read)?;
+        let regressor = |reads: Reading| {
+            let (mean, spread) = match reads {
+                Reading::Value => mean_and_spread(&values)?,
+                _ => mean_and_spread(&Vec::from_iter(values.iter().map(|&x| reads.of(x))))?,
+            };
             Some(Self { column, reads, mean, spread })
-        });
-        regressors.collect()
+        };
+        readings.into_iter().filter_map(regressor).collect()
     }
 
     fn standardise(self, value: f64) -> f64 {
@@ -70,13 +78,24 @@ pub(super) fn standardise(features: &Features<'_>) -> (Vec<Regressor>, Array2<f6
     let columns = (0..features.columns().len()).into_par_iter();
     let regressors: Vec<_> =
         columns.flat_map_iter(|column| Regressor::of_column(features, column)).collect();
-    let (rows, values) = (features.rows(), features.values());
-    let mut design = pages::zeroed(0.0, rows * regressors.len());
-    design.par_chunks_mut(rows).zip(&regressors).for_each(|(column, regressor)| {
-        for (row, to) in column.iter_mut().enumerate() {
-            *to = regressor.standardise(values.get(row, regressor.column));
+    let shape = (features.rows(), regressors.len());
+    let mut design = Array2::from_shape_vec(shape.f(), pages::zeroed(0.0, shape.0 * shape.1))
+        .expect("there is a value for each row and regressor");
+    let blocks = design.axis_chunks_iter_mut(Axis(0), ROWS_IN_BLOCK).into_par_iter();
+    blocks.enumerate().for_each(|(index, mut block)| {
+        let first = index * ROWS_IN_BLOCK;
+        let rows = first..first + block.nrows();
+        for (mut to, regressor) in block.columns_mut().into_iter().zip(&regressors) {
+            let place = s![rows.clone(), regressor.column];
+            match features.values() {
+                MatrixView::F32(values) => to.zip_mut_with(&values.slice(place), |to, &value| {
+                    *to = regressor.standardise(value.into());
+                }),
+                MatrixView::F64(values) => to.zip_mut_with(&values.slice(place), |to, &value| {
+                    *to = regressor.standardise(value);
+                }),
+            }
         }
     });
-    let design = Array2::from_shape_vec((rows, regressors.len()).f(), design);
-    (regressors, design.expect("there is a value for each row and regressor"))
+    (regressors, design)
 }

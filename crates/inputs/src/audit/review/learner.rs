@@ -10,11 +10,11 @@
 
 use std::collections::HashMap;
 
+use faultrank_numeric::sigmoid;
 use ndarray::ArrayView1;
 
 use crate::audit::result::Audit;
 use crate::audit::settings::Scorer;
-use crate::staged::log_loss::probability;
 
 /// About how much the log-odds rise with the default score, on the sets of `benches/audit`.
 const SLOPE: f64 = 0.6;
@@ -77,7 +77,7 @@ impl AnswerModel {
 
     /// Takes one Newton step on the posterior, and keeps its mean and marginal variances.
     pub(super) fn learn(&mut self, audit: &Audit, rank: usize, was_wrong: bool) {
-        let chance = probability(self.log_odds(audit, rank));
+        let chance = sigmoid(self.log_odds(audit, rank));
         let curvature = chance * (1.0 - chance);
         let features: Vec<(usize, f64)> = self.features(audit, rank).collect();
         let variance: f64 = features

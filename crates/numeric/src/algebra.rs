@@ -1,7 +1,12 @@
-//! The little linear algebra that ndarray lacks, built on its matrix product.
+//! Symmetric positive definite systems, by Cholesky's method.
+//!
+//! A · x = b is solved by factoring A = L · Lᵀ with L lower triangular, and substituting twice. Each
+//! routine halves its matrix and recurses, so that nearly all the work is ndarray's matrix product
+//! (Gustavson, *Recursion Leads to Automatic Variable Blocking for Dense Linear-Algebra
+//! Algorithms*, 1997).
 
 use ndarray::linalg::general_mat_mul;
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, s};
 
 /// Solves `matrix · x = right` for a symmetric positive definite matrix, reading only its lower
 /// triangle. A direction in which the matrix is singular gets 0.
@@ -14,10 +19,17 @@ pub fn solve(mut matrix: Array2<f64>, right: ArrayView2<'_, f64>) -> Array2<f64>
     x
 }
 
+/// [`solve`] for one right side.
+pub fn solve_vector(matrix: Array2<f64>, right: ArrayView1<'_, f64>) -> Array1<f64> {
+    solve(matrix, right.insert_axis(Axis(1))).remove_axis(Axis(1))
+}
+
 /// Replaces the lower triangle by L, where L · Lᵀ is the matrix.
 fn cholesky(mut matrix: ArrayViewMut2<'_, f64>) {
     if matrix.nrows() <= 1 {
-        return matrix.mapv_inplace(|pivot| if pivot > 0.0 { pivot.sqrt() } else { f64::INFINITY });
+        // Dividing by an infinite pivot gives a singular direction its 0.
+        matrix.mapv_inplace(|pivot| if pivot > 0.0 { pivot.sqrt() } else { f64::INFINITY });
+        return;
     }
     let half = matrix.nrows() / 2;
     let (mut first, mut below, mut second) =
@@ -32,6 +44,7 @@ fn cholesky(mut matrix: ArrayViewMut2<'_, f64>) {
 
 /// Replaces `x` by L⁻¹ · x.
 fn substitute(lower: ArrayView2<'_, f64>, mut x: ArrayViewMut2<'_, f64>) {
+    /// Up to this size, a loop over the rows is quicker than a matrix product.
     const DIRECT: usize = 16;
     if lower.nrows() <= DIRECT {
         for row in 0..lower.nrows() {
@@ -53,6 +66,7 @@ fn substitute(lower: ArrayView2<'_, f64>, mut x: ArrayViewMut2<'_, f64>) {
 
 /// Adds `factor` · rowsᵀ · rows to the lower triangle of `sum`. The upper one is not kept up.
 pub fn add_gram(factor: f64, rows: ArrayView2<'_, f64>, mut sum: ArrayViewMut2<'_, f64>) {
+    /// Up to this size, computing both triangles is quicker than splitting the work.
     const DIRECT: usize = 192;
     if rows.ncols() <= DIRECT {
         return general_mat_mul(factor, &rows.t(), &rows, 1.0, &mut sum);
@@ -69,13 +83,13 @@ pub fn add_gram(factor: f64, rows: ArrayView2<'_, f64>, mut sum: ArrayViewMut2<'
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::{Rng, SeedableRng};
 
     use super::*;
 
     #[test]
     fn the_solution_times_the_matrix_is_the_right_side() {
-        let mut rng = crate::seeded(1, 0);
+        let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
         let mut random =
             |shape| Array2::from_shape_simple_fn(shape, || rng.random_range(-1.0..1.0));
         for size in [0, 1, 2, 17, 401] {
