@@ -41,6 +41,10 @@ def score_classifier(model, rows):
 
 fit, score = {
     "LightGBM": (lambda: fit_lightgbm({"objective": "binary"}), score_lightgbm),
+    "LightGBM quantised": (
+        lambda: fit_lightgbm({"objective": "binary", "use_quantized_grad": True}),
+        score_lightgbm,
+    ),
     "LightGBM ranker": (fit_lambdarank, score_lightgbm),
     "XGBoost": (lambda: xgboost.XGBClassifier(n_jobs=THREADS).fit(train, targets), score_classifier),
     "scikit-learn forest": (

@@ -13,6 +13,9 @@ use crate::subject::{Subject, mean};
 use crate::trees::{self, ByColumn};
 use crate::{Error, Explanation, Method, Order, Sampling, break_down, sampled};
 
+/// So many rows are quicker to explain one by one than to prepare the trees for.
+const FEW_ROWS: usize = 6;
+
 /// Exact Shapley values of each row, with no background: LightGBM's `pred_contrib`, XGBoost's
 /// `pred_contribs`.
 ///
@@ -32,14 +35,17 @@ pub(crate) fn tree_shap_with(
     progress: &dyn Progress,
 ) -> Result<Vec<Explanation>, Error> {
     let subject = Subject::new(model, rows.columns())?;
-    let method = trees::PathDependent::new(model);
     let job = Job {
         subject: &subject,
         method: Method::TreeShap,
-        baseline: method.baseline(),
+        baseline: trees::mean_score(model),
         magnitude: magnitude(model),
         progress,
     };
+    if rows.rows() <= FEW_ROWS {
+        return job.run(rows, FEW_ROWS, |part| Ok(trees::one_row::explain(model, part)));
+    }
+    let method = trees::PathDependent::new(model);
     job.run(rows, trees::PathDependent::part_size(rows.rows()), |part| Ok(method.explain(part)))
 }
 
@@ -90,9 +96,8 @@ impl<'a> Explainer<'a> {
             return self.sampled_shap(rows, Sampling::default());
         };
         let background = ByColumn::of(self.background.view());
-        let method = trees::Interventional::new(model, &background);
-        let size = method.part_size(rows.rows());
-        self.job(Method::Shap).run(rows, size, |part| Ok(method.explain(part)))
+        let method = trees::Interventional::new(model, &background, rows.rows());
+        self.job(Method::Shap).run(rows, method.part_size(), |part| Ok(method.explain(part)))
     }
 
     /// Estimates of [`shap`](Self::shap) that need only scores, each with a standard error. They

@@ -1,4 +1,5 @@
-//! Path-dependent TreeSHAP as an integral, with rows side by side in SIMD lanes.
+//! Path-dependent TreeSHAP (Lundberg and others, 2020) as an integral, with rows side by side in
+//! SIMD lanes.
 //!
 //! For each column j on the path to a leaf of value v, let oⱼ be 1 if the row meets the path's
 //! conditions on j and else 0, and let zⱼ be the share of training data that does. With
@@ -15,9 +16,9 @@
 use faultrank_rankers::{Model, Node, Tree};
 use fearless_simd::{Level, dispatch};
 
-use super::by_column::{ByColumn, LANES, linear_part};
+use super::by_column::{ByColumn, LANES, Lanes, linear_part};
 use super::quadrature::gauss_legendre;
-use super::tour::{Edge, height, tour};
+use super::tour::{Edge, branch_shares, height, tour};
 use super::vector::Vector;
 use crate::shares::Shares;
 
@@ -32,16 +33,17 @@ pub(crate) struct PathDependent<'m> {
 impl<'m> PathDependent<'m> {
     pub(crate) fn new(model: &'m Model) -> Self {
         let mut rules = Vec::new();
-        let prepare = |tree| {
-            let edges = tour(tree);
-            let points = most_columns_on_a_path(&edges).div_ceil(2);
+        let mut tours = Vec::new();
+        for edges in model.trees().iter().map(tour) {
+            let most_columns = edges.iter().map(|edge| edge.columns).max().unwrap_or(0);
+            let points = most_columns.div_ceil(2);
             rules.resize(rules.len().max(points + 1), Vec::new());
             if rules[points].is_empty() {
                 rules[points] = gauss_legendre(points);
             }
-            (edges, points)
-        };
-        Self { model, tours: model.trees().iter().map(prepare).collect(), rules }
+            tours.push((edges, points));
+        }
+        Self { model, tours, rules }
     }
 
     /// Enough rows to repay working out a tree's factors, in parts that share out evenly.
@@ -49,21 +51,9 @@ impl<'m> PathDependent<'m> {
         rows.div_ceil(rayon::current_num_threads()).next_multiple_of(LANES).min(256)
     }
 
-    /// The model's mean score in training.
-    pub(crate) fn baseline(&self) -> f64 {
-        let trees = self.model.trees().iter().zip(&self.tours);
-        self.model.base() + trees.map(|(tree, (edges, _))| mean_leaf(tree, edges)).sum::<f64>()
-    }
-
     pub(crate) fn explain(&self, rows: &ByColumn) -> Vec<Shares> {
-        const FEW: usize = 4;
-        if rows.rows <= FEW { self.in_lanes::<FEW>(rows) } else { self.in_lanes::<LANES>(rows) }
-    }
-
-    /// Explains `N` rows at a time, where `N` divides [`LANES`].
-    fn in_lanes<const N: usize>(&self, rows: &ByColumn) -> Vec<Shares> {
         let mut amounts = linear_part(self.model, rows, None);
-        let (mut factors, mut stack) = (Vec::new(), Stack::<N>::default());
+        let (mut factors, mut stack) = (Vec::new(), Stack::default());
         let level = Level::new();
         for (edges, points) in self.tours.iter().filter(|(edges, _)| !edges.is_empty()) {
             fill_factors(edges, &self.rules[*points], &mut factors);
@@ -74,25 +64,25 @@ impl<'m> PathDependent<'m> {
     }
 }
 
-fn most_columns_on_a_path(edges: &[Edge<'_>]) -> usize {
-    let mut counts = vec![0; height(edges) + 1];
-    let count = |edge: &Edge<'_>| {
-        counts[edge.depth] = counts[edge.depth - 1] + usize::from(edge.earlier == 0);
-        counts[edge.depth]
-    };
-    edges.iter().map(count).max().unwrap_or(0)
+/// The model's mean score in training, which is the baseline of its TreeSHAP values.
+pub(crate) fn mean_score(model: &Model) -> f64 {
+    let mut means = Vec::new();
+    model.base() + model.trees().iter().map(|tree| mean_leaf(tree, &mut means)).sum::<f64>()
 }
 
-fn mean_leaf(tree: &Tree, edges: &[Edge<'_>]) -> f64 {
-    if let [Node::Leaf(value)] = tree.nodes() {
-        return *value;
+/// Leaves in `means` the mean leaf below each node, and returns the root's.
+fn mean_leaf(tree: &Tree, means: &mut Vec<f64>) -> f64 {
+    means.resize(tree.nodes().len(), 0.0);
+    for (index, node) in tree.nodes().iter().enumerate().rev() {
+        means[index] = match node {
+            Node::Leaf(value) => *value,
+            Node::Split(split) => {
+                let [left, right] = branch_shares(tree, split);
+                left * means[split.left] + right * means[split.right]
+            }
+        };
     }
-    let mut reach = vec![1.0; height(edges) + 1];
-    let weighted = |edge: &Edge<'_>| {
-        reach[edge.depth] = reach[edge.depth - 1] * edge.share;
-        reach[edge.depth] * edge.leaf.unwrap_or(0.0)
-    };
-    edges.iter().map(weighted).sum()
+    means[0]
 }
 
 /// What an edge does at one point t, as it takes its column's oⱼ from o to o′.
@@ -132,19 +122,19 @@ fn fill_factors(edges: &[Edge<'_>], rule: &[(f64, f64)], factors: &mut Vec<Facto
 
 /// The state at each depth of the current path, for one block of rows.
 #[derive(Default)]
-struct Stack<const N: usize> {
+struct Stack {
     points: usize,
     /// The edge that leads to each depth.
     path: Vec<usize>,
     /// oⱼ for that edge's column.
-    meets: Vec<Vector<N>>,
+    meets: Vec<Vector<LANES>>,
     /// ∏ fⱼ at each point.
-    products: Vec<Vector<N>>,
+    products: Vec<Vector<LANES>>,
     /// Σ v ∏ fⱼ over the leaves seen so far below, at each point.
-    sums: Vec<Vector<N>>,
+    sums: Vec<Vector<LANES>>,
 }
 
-impl<const N: usize> Stack<N> {
+impl Stack {
     fn prepare(&mut self, height: usize, points: usize) {
         self.points = points;
         self.path.resize(height + 1, 0);
@@ -163,20 +153,20 @@ impl<const N: usize> Stack<N> {
         amounts: &mut ByColumn,
     ) {
         let points = self.points;
-        for block in 0..rows.rows.div_ceil(N) {
+        for block in 0..rows.block_count() {
             for (at, edge) in edges.iter().enumerate() {
                 self.path[edge.depth] = at;
-                let values = &rows.blocks(edge.split.column).as_flattened().as_chunks().0[block];
+                let values = &rows.blocks(edge.split.column)[block];
                 self.descend(edge, &factors[at * points..][..points], values);
                 if edge.leaf.is_none() {
                     continue;
                 }
                 // Climb to where the tour goes on.
-                for depth in (edges.get(at + 1).map_or(1, |next| next.depth)..=edge.depth).rev() {
+                let next_depth = edges.get(at + 1).map_or(1, |next| next.depth);
+                for depth in (next_depth..=edge.depth).rev() {
                     let (at, edge) = (self.path[depth], &edges[self.path[depth]]);
                     let credit = self.climb(edge, &factors[at * points..][..points]);
-                    let column = amounts.blocks_mut(edge.split.column).as_flattened_mut();
-                    let amounts = &mut column.as_chunks_mut().0[block];
+                    let amounts = &mut amounts.blocks_mut(edge.split.column)[block];
                     *amounts = (Vector(*amounts) + credit).0;
                 }
             }
@@ -184,7 +174,7 @@ impl<const N: usize> Stack<N> {
     }
 
     #[inline(always)]
-    fn descend(&mut self, edge: &Edge<'_>, factors: &[Factor], values: &[f64; N]) {
+    fn descend(&mut self, edge: &Edge<'_>, factors: &[Factor], values: &Lanes) {
         let (before, taken) = (self.meets[edge.earlier], edge.takes(values));
         let after = Vector::new(|lane| if taken[lane] { before.0[lane] } else { 0.0 });
         self.meets[edge.depth] = after;
@@ -202,7 +192,7 @@ impl<const N: usize> Stack<N> {
 
     /// Passes the sum of the leaves below an edge up, and returns its column's credit for them.
     #[inline(always)]
-    fn climb(&mut self, edge: &Edge<'_>, factors: &[Factor]) -> Vector<N> {
+    fn climb(&mut self, edge: &Edge<'_>, factors: &[Factor]) -> Vector<LANES> {
         let (mut if_before, mut if_after) = (Vector::ZERO, Vector::ZERO);
         let (above, own) = self.sums[(edge.depth - 1) * self.points..].split_at_mut(self.points);
         for ((above, &sum), factor) in above.iter_mut().zip(&*own).zip(factors) {

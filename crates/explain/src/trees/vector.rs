@@ -1,6 +1,8 @@
-use std::ops::{Add, Mul};
+//! Arithmetic on several numbers at once.
 
-/// A number for each of `N` rows, with arithmetic. All of it is inlined, so that it compiles to the
+use std::ops::{Add, Div, Mul, Sub};
+
+/// A number for each of `N` rows or points. All of it is inlined, so that it compiles to the
 /// SIMD instructions that its caller was dispatched to.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -17,6 +19,11 @@ impl<const N: usize> Vector<N> {
             *slot = value(lane);
         }
         vector
+    }
+
+    #[inline(always)]
+    pub(super) fn sum(self) -> f64 {
+        self.0.iter().sum()
     }
 }
 
@@ -43,4 +50,6 @@ macro_rules! operator {
 }
 
 operator!(Add, add);
+operator!(Sub, sub);
 operator!(Mul, mul);
+operator!(Div, div);

@@ -76,6 +76,28 @@ proptest! {
     }
 
     #[test]
+    fn tree_shap_of_a_row_alone_equals_its_part_of_a_batch(seed: u64, columns in 1..60_usize, depth in 0..40_usize) {
+        let mut maker = Maker::new(seed, columns);
+        let (model, rows) = (maker.model(depth), maker.rows(12));
+        for (at, in_batch) in tree_shap(&model, &rows).unwrap().iter().enumerate() {
+            let alone = tree_shap(&model, &rows.select_rows(&[at])).unwrap();
+            assert_close(alone[0].amounts(), in_batch.amounts(), 1e-12);
+        }
+    }
+
+    /// Many rows get a table of patterns for each leaf, and one row is followed by its class.
+    #[test]
+    fn shap_of_a_row_alone_equals_its_part_of_a_batch(seed: u64, columns in 1..14_usize, depth in 0..14_usize) {
+        let mut maker = Maker::new(seed, columns);
+        let (model, rows, background) = (maker.model(depth), maker.rows(900), maker.rows(30));
+        let explainer = Explainer::new(&model, &background).unwrap();
+        for (at, in_batch) in explainer.shap(&rows).unwrap().iter().enumerate().step_by(200) {
+            let alone = explainer.shap(&rows.select_rows(&[at])).unwrap();
+            assert_close(alone[0].amounts(), in_batch.amounts(), 1e-12);
+        }
+    }
+
+    #[test]
     fn shap_equals_brute_force(seed: u64, columns in 1..6_usize, depth in 0..9_usize, size in 1..40_usize) {
         let mut maker = Maker::new(seed, columns);
         let (model, rows, background) = (maker.model(depth), maker.rows(35), maker.rows(size));

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::band::Rows;
+use super::block::Rows;
 use super::category_search::{CategorySearch, FoundSet};
 use super::sums::Sums;
 use crate::category_bins::{CategoryColumn, MAX_BINS, RankedBin};
@@ -139,7 +139,8 @@ impl<'a> CategoryBand<'a> {
 
     #[inline(never)]
     fn add<const BUNDLES: usize>(&self, rows: Rows<'_>, histogram: &mut [Sums]) {
-        for (&row, &sums) in rows.numbers.iter().zip(rows.sums) {
+        for &row in rows.numbers {
+            let sums = rows.sums[row as usize];
             for &cell in &self.cells[row as usize][..BUNDLES] {
                 histogram[usize::from(cell)] += sums;
             }

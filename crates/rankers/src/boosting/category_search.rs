@@ -29,6 +29,8 @@ pub(super) struct FoundSet<'a> {
     pub(super) column: &'a CategoryColumn,
     /// The bins that go left.
     pub(super) bins: Vec<u16>,
+    /// The derivatives of their rows.
+    pub(super) left: Sums,
     pub(super) merit: f64,
     /// What gives the two new leaves their values.
     pub(super) criterion: Criterion,
@@ -95,7 +97,9 @@ impl CategorySearch {
                 merit = own;
             }
         }
-        Some(FoundSet { column, bins: vec![best?], merit, criterion: self.criterion })
+        let bin = best?;
+        let left = histogram[usize::from(bin)];
+        Some(FoundSet { column, bins: vec![bin], left, merit, criterion: self.criterion })
     }
 
     /// The bins that have enough rows, each with the value to sort it by.
@@ -145,6 +149,7 @@ impl CategorySearch {
             }
         }
         bins.truncate(best_length?);
-        Some(FoundSet { column, bins, merit, criterion })
+        let left = bins.iter().map(|&bin| histogram[usize::from(bin)]).sum();
+        Some(FoundSet { column, bins, left, merit, criterion })
     }
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use faultrank_core::Error;
 use rayon::prelude::*;
 
-use super::band::{Band, Block, Rows};
+use super::band::Band;
+use super::block::{Block, Rows};
 use super::category_band::{CategoryBand, CategoryTask, search_category_bands};
 use super::category_search::{CategorySearch, FoundSet};
 use super::histogram::Histogram;
@@ -24,8 +25,6 @@ const ROWS_WORTH_KEEPING: usize = 384;
 #[derive(Default)]
 pub(super) struct Buffers {
     partition: Partition,
-    /// The derivatives of two siblings' rows, in the partition's order.
-    gathered: [Vec<Sums>; 2],
     spare_histograms: Vec<Histograms>,
     /// For two siblings whose histograms are not kept.
     scratch: [Vec<Vec<Sums>>; 2],
@@ -62,6 +61,8 @@ struct Leaf<'a> {
 
 struct Choice<'a> {
     division: Division<'a>,
+    /// The derivatives of the rows that go left.
+    left: Sums,
     gain: f64,
     /// What gives the two new leaves their values.
     criterion: Criterion,
@@ -72,7 +73,7 @@ impl<'a> Grower<'a> {
     pub(super) fn grow(mut self, rows: &[u32], scores: &mut [f64]) -> Result<Tree, Error> {
         let mut tree = Sapling::default();
         self.buffers.partition.reset(rows);
-        let total = self.gather(0, &(0..rows.len()));
+        let total = rows.par_chunks(CHUNK).map(|rows| self.total_of(rows)).sum();
         let mut root = self.leaf(&mut tree, 0..rows.len(), 0, total, &self.criterion);
         self.search(&mut root, None);
         let mut leaves = vec![root];
@@ -113,10 +114,9 @@ impl<'a> Grower<'a> {
     ) -> [Leaf<'a>; 2] {
         let ranges = self.buffers.partition.split(parent.range, &choice.division);
         let smaller = usize::from(ranges[1].len() < ranges[0].len());
-        let smaller_total = self.gather(0, &ranges[smaller]);
+        let totals = [choice.left, parent.total - choice.left];
         let mut children = [0, 1].map(|side| {
-            let total = if side == smaller { smaller_total } else { parent.total - smaller_total };
-            self.leaf(tree, ranges[side].clone(), parent.depth + 1, total, &choice.criterion)
+            self.leaf(tree, ranges[side].clone(), parent.depth + 1, totals[side], &choice.criterion)
         });
         let nodes = [children[0].node, children[1].node];
         tree.split(parent.node, &choice.division, choice.gain, nodes);
@@ -130,19 +130,8 @@ impl<'a> Grower<'a> {
         children
     }
 
-    /// Copies a leaf's derivatives next to each other, once for all blocks, and returns their sum.
-    fn gather(&mut self, slot: usize, range: &Range<usize>) -> Sums {
-        let gathered = &mut self.buffers.gathered[slot];
-        gathered.resize(gathered.len().max(range.len()), Sums::default());
-        let rows = self.buffers.partition.rows(range);
-        let copy = |(gathered, rows): (&mut [Sums], &[u32])| -> Sums {
-            let pairs = gathered.iter_mut().zip(rows);
-            pairs.fold(Sums::default(), |total, (to, &row)| {
-                *to = self.sums[row as usize];
-                total + *to
-            })
-        };
-        gathered.par_chunks_mut(CHUNK).zip(rows.par_chunks(CHUNK)).map(copy).sum()
+    fn total_of(&self, rows: &[u32]) -> Sums {
+        rows.iter().map(|&row| self.sums[row as usize]).sum()
     }
 
     fn how_to_search(&self, leaf: &Leaf<'a>) -> Option<Search> {
@@ -155,7 +144,7 @@ impl<'a> Grower<'a> {
         CategorySearch::new(self.settings.categories, self.criterion, leaf.total, rows, all_rows)
     }
 
-    /// Finds the best split of a gathered leaf, and of a larger sibling that holds their parent's
+    /// Finds the best split of a leaf, and of a larger sibling that holds their parent's
     /// histograms if those were kept.
     fn search(&mut self, small: &mut Leaf<'a>, mut large: Option<&mut Leaf<'a>>) {
         let small_search = self.how_to_search(small);
@@ -169,7 +158,6 @@ impl<'a> Grower<'a> {
         if small_search.is_none() && large_search.is_none() {
             return;
         }
-        self.gather(1, &large_range);
         if small_search.is_some() && small.range.len() >= ROWS_WORTH_KEEPING {
             let mut kept = self.buffers.spare_histograms.pop().unwrap_or_default();
             kept.numeric.resize(self.blocks().count(), Histogram::EMPTY);
@@ -177,7 +165,7 @@ impl<'a> Grower<'a> {
         }
 
         let mut scratch = std::mem::take(&mut self.buffers.scratch);
-        let rows = [self.rows(0, &small.range), self.rows(1, &large_range)];
+        let rows = [self.rows(&small.range), self.rows(&large_range)];
         let large_total = large.as_ref().map_or_else(Sums::default, |large| large.total);
         let tasks = [
             Task { rows: rows[0], total: small.total, search: small_search },
@@ -220,11 +208,8 @@ impl<'a> Grower<'a> {
         })
     }
 
-    fn rows(&self, slot: usize, range: &Range<usize>) -> Rows<'_> {
-        Rows {
-            numbers: self.buffers.partition.rows(range),
-            sums: &self.buffers.gathered[slot][..range.len()],
-        }
+    fn rows(&self, range: &Range<usize>) -> Rows<'_> {
+        Rows { numbers: self.buffers.partition.rows(range), sums: self.sums }
     }
 
     fn blocks(&self) -> impl Iterator<Item = &'a Block<'a>> + use<'a> {
@@ -240,17 +225,17 @@ impl<'a> Grower<'a> {
     ) -> Option<Choice<'a>> {
         let cuts = self.blocks().zip(by_block).filter_map(|(block, found)| Some((block, found?)));
         let cut = cuts.min_by(|a, b| b.1.merit.total_cmp(&a.1.merit));
-        let (division, merit, criterion) = match (cut, set) {
+        let (division, left, merit, criterion) = match (cut, set) {
             (cut, Some(set)) if cut.is_none_or(|(_, cut)| set.merit > cut.merit.into()) => {
-                (Division::Set(set.column, set.bins), set.merit, set.criterion)
+                (Division::Set(set.column, set.bins), set.left, set.merit, set.criterion)
             }
             (cut, _) => {
                 let (block, found) = cut?;
                 let division = Division::Cut(block.columns[found.lane], found.cut);
-                (division, found.merit.into(), self.criterion)
+                (division, found.left, found.merit.into(), self.criterion)
             }
         };
-        Some(Choice { division, gain: self.criterion.gain(total, merit), criterion })
+        Some(Choice { division, left, gain: self.criterion.gain(total, merit), criterion })
     }
 
     fn release(&mut self, leaf: &mut Leaf<'a>) {

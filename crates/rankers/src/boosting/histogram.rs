@@ -3,6 +3,8 @@
 //! The columns lie side by side, so a histogram fits the first-level cache and the split search has
 //! a column in each SIMD lane.
 
+use std::ops::RangeInclusive;
+
 use super::sums::Sums;
 
 /// The columns in a block.
@@ -25,33 +27,9 @@ impl Histogram {
         }
     }
 
-    /// Adds rows to the first `width` lanes.
-    pub(super) fn add<'a>(
-        &mut self,
-        width: usize,
-        rows: impl Iterator<Item = (&'a [u8; LANES], &'a Sums)>,
-    ) {
-        macro_rules! for_width {
-            ($($width:literal)+) => {
-                match width {
-                    $($width => self.add_lanes::<$width>(rows),)+
-                    _ => self.add_lanes::<LANES>(rows),
-                }
-            };
-        }
-        for_width!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
-    }
-
-    #[inline(never)]
-    fn add_lanes<'a, const WIDTH: usize>(
-        &mut self,
-        rows: impl Iterator<Item = (&'a [u8; LANES], &'a Sums)>,
-    ) {
-        for (bins, &Sums(sums)) in rows {
-            for (lane, &bin) in bins[..WIDTH].iter().enumerate() {
-                self.0[usize::from(bin)][lane] += sums;
-            }
-        }
+    /// The sum of one lane over some bins.
+    pub(super) fn sum(&self, lane: usize, bins: RangeInclusive<u8>) -> Sums {
+        bins.map(|bin| Sums(self.0[usize::from(bin)][lane])).sum()
     }
 
     /// Gives each lane's empty `usual` bin whatever its other bins leave of the total.

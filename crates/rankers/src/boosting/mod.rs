@@ -1,8 +1,14 @@
-//! Gradient boosting: the loop over rounds. Each stage of a round has its own file.
+//! Histogram gradient boosting, as in LightGBM (Ke and others, 2017): the loop over rounds.
+//!
+//! Each round differentiates the loss at every row's score, and grows a tree whose leaves take a
+//! Newton step, −Σ gradient / (Σ Hessian + l2), times the learning rate. Each stage of a round has
+//! its own file.
 
 mod band;
+mod block;
 mod category_band;
 mod category_search;
+mod dense;
 mod early_stopping;
 mod grower;
 mod histogram;
@@ -13,7 +19,9 @@ mod objective;
 mod partition;
 mod pass;
 mod settings;
+mod sparse;
 mod splitting;
+mod standby;
 mod sums;
 
 use faultrank_core::{Error, Examples, Learner, Progress, Ranker, SeededRng, seeded};
@@ -30,6 +38,9 @@ use self::sums::{Derivatives, Sums};
 use crate::binning::{self, BinnedColumn};
 use crate::category_bins::{self, CategoryColumn};
 use crate::{Model, Tree};
+
+/// A fit has use for a thread for each so many values.
+const CELLS_PER_THREAD: usize = 1 << 16;
 
 impl Boosting {
     /// Fits a model. [`Model::is_constant`] tells whether it found any split.
@@ -58,14 +69,21 @@ impl Boosting {
         let category_columns = category_bins::bin(examples.features(), rows_in_bin);
 
         let mut fit = Fit::new(self, examples, &columns, &category_columns, base);
+        let cells = examples.targets().len() * (columns.len() + category_columns.len());
+        let threads = cells.div_ceil(CELLS_PER_THREAD);
         let mut trees = Vec::new();
         for round in 0..self.rounds {
             progress.report("growing trees", round, self.rounds)?;
-            let tree = fit.next_tree(loss.as_mut(), &mut seeded(self.seed, round as u64))?;
+            let mut rng = seeded(self.seed, round as u64);
+            let next_tree = || fit.next_tree(loss.as_mut(), &mut rng);
+            let tree = standby::with_threads_awake(threads, next_tree)?;
+            // Without sampling, a round that finds no split would repeat for ever.
             let is_stuck =
                 tree.nodes().len() == 1 && self.row_share == 1.0 && self.column_share == 1.0;
-            let is_overdue =
-                stopping.as_mut().map_or(Ok(false), |stopping| stopping.is_overdue_after(&tree))?;
+            let is_overdue = match &mut stopping {
+                Some(stopping) => stopping.is_overdue_after(&tree)?,
+                None => false,
+            };
             trees.push(tree);
             if is_stuck || is_overdue {
                 break;

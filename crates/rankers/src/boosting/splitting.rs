@@ -1,4 +1,7 @@
-//! Finds the best cut in a histogram.
+//! Finds the best cut in a histogram (Chen and Guestrin, 2016).
+//!
+//! With G and H a side's sums of gradients and Hessians, its *merit* is G² / (H + l2), after the L1
+//! penalty has shrunk G. A split gains the merits of its two sides less that of the whole leaf.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, i64x8};
@@ -36,8 +39,16 @@ pub(super) struct Search {
 pub(super) struct Found {
     pub(super) lane: usize,
     pub(super) cut: Cut,
+    /// The derivatives of the rows that go left.
+    pub(super) left: Sums,
     /// The sum of both sides' gradient² / Hessian, regularised.
     pub(super) merit: f32,
+}
+
+impl Found {
+    fn beats(&self, other: &Self) -> bool {
+        self.merit > other.merit || (self.merit == other.merit && self.lane < other.lane)
+    }
 }
 
 impl Criterion {
@@ -118,41 +129,43 @@ impl Search {
         height: usize,
     ) -> Option<Found> {
         let missing = &histogram.0[usize::from(MISSING)];
-        let values = &histogram.0[1..height];
-        let with_missing = self.sweep(simd, values, missing, true);
-        if *missing == [0; LANES] {
-            return with_missing;
+        let mut best: Option<Found> = None;
+        for missing_left in [true, false] {
+            let start = if missing_left { missing } else { &[0; LANES] };
+            let values = &histogram.0[1..height];
+            let (merits, last_bins) = match self.l1 > 0.0 {
+                true => self.sweep::<S, true>(simd, values, start),
+                false => self.sweep::<S, false>(simd, values, start),
+            };
+            let found = self.best_lane(histogram, &merits, &last_bins, missing_left);
+            if found.is_some_and(|found| best.is_none_or(|best| found.beats(&best))) {
+                best = found;
+            }
+            if *missing == [0; LANES] {
+                break;
+            }
         }
-        let without = self.sweep(simd, values, &[0; LANES], false);
-        let ahead = |found: &Found| (found.merit, std::cmp::Reverse(found.lane));
-        match (with_missing, without) {
-            (Some(first), Some(second)) if ahead(&second) > ahead(&first) => Some(second),
-            (first, second) => first.or(second),
-        }
+        best
     }
 
-    #[inline(always)]
-    fn sweep<S: Simd>(
+    fn best_lane(
         &self,
-        simd: S,
-        bins: &[[i64; LANES]],
-        start: &[i64; LANES],
+        histogram: &Histogram,
+        merits: &[f32; LANES],
+        last_bins: &[i32; LANES],
         missing_left: bool,
     ) -> Option<Found> {
-        let (merits, last_bins) = if self.l1 > 0.0 {
-            self.sweep_lanes::<S, true>(simd, bins, start)
-        } else {
-            self.sweep_lanes::<S, false>(simd, bins, start)
-        };
-        let merit = merits.reduce_max();
-        let lane = merits.as_slice().iter().position(|&own| own == merit)?;
-        let cut = Cut { bin: last_bins[lane] as u8, missing_left };
-        (merit > self.to_beat).then_some(Found { lane, cut, merit })
+        let merit = merits.iter().copied().fold(0.0, f32::max);
+        let lane = merits.iter().position(|&own| own == merit).filter(|_| merit > self.to_beat)?;
+        let bin = last_bins[lane] as u8;
+        let first_bin = if missing_left { MISSING } else { MISSING + 1 };
+        let left = histogram.sum(lane, first_bin..=bin);
+        Some(Found { lane, cut: Cut { bin, missing_left }, left, merit })
     }
 
     /// Each lane's best merit and its bin, moving one bin after another to the left side.
     #[inline(always)]
-    fn sweep_lanes<S: Simd, const L1: bool>(
+    fn sweep<S: Simd, const L1: bool>(
         &self,
         simd: S,
         bins: &[[i64; LANES]],

@@ -1,13 +1,14 @@
 //! Reduces values to bytes, such that every split becomes a [`Test`] of one byte.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use fearless_simd::Simd;
 use ndarray::{ArrayView2, Axis};
 
 use super::sets::SetCoder;
 use super::tile::{Codes, Test};
-use super::value::{STRIP, Value};
+use super::value::{PADDING, STRIP, Value};
 use crate::{Rule, Split, Tree};
 
 /// A byte can tell apart this many thresholds. A column with more has several bytes.
@@ -23,14 +24,14 @@ struct Family {
 
 #[derive(Clone, Debug, Default)]
 struct Members {
-    /// Their distinct thresholds, ascending.
+    /// Their distinct thresholds, ascending, and then [`PADDING`].
     thresholds: Vec<f64>,
     /// The same rounded down, which `f32` values compare with exactly as with the originals.
     narrowed: Vec<f32>,
     /// Their column's position among [`Coder::columns`].
     slot: usize,
-    /// Where their bytes start.
-    first: usize,
+    /// Where their bytes are among a tile's.
+    codes: Range<usize>,
 }
 
 /// Turns rows into [`Codes`].
@@ -69,10 +70,12 @@ impl Coder {
             members.slot = columns.partition_point(|&column| column < family.column);
             members.thresholds.sort_unstable_by(f64::total_cmp);
             members.thresholds.dedup();
-            members.narrowed =
-                members.thresholds.iter().map(|&threshold| round_down(threshold)).collect();
-            members.first = len;
-            len += members.thresholds.len().div_ceil(THRESHOLDS_PER_CODE);
+            members.narrowed = members.thresholds.iter().copied().map(round_down).collect();
+            let count = members.thresholds.len().div_ceil(THRESHOLDS_PER_CODE);
+            members.codes = len..len + count;
+            len += count;
+            members.thresholds.extend([f64::INFINITY; PADDING]);
+            members.narrowed.extend([f32::INFINITY; PADDING]);
         }
         let sets = SetCoder::new(splits(), &columns, len);
         Self { families, len: len + sets.len(), sets, columns }
@@ -89,7 +92,7 @@ impl Coder {
         let members = &self.families[&family];
         let rank = members.thresholds.partition_point(|&other| other < threshold);
         Test {
-            codes: (members.first + rank / THRESHOLDS_PER_CODE) as u32,
+            codes: (members.codes.start + rank / THRESHOLDS_PER_CODE) as u32,
             mask: u8::MAX,
             limit: (rank % THRESHOLDS_PER_CODE) as u8,
         }
@@ -110,10 +113,13 @@ impl Coder {
             for (family, members) in &self.families {
                 let values = family.comparable(&read[members.slot]);
                 let thresholds = T::thresholds(&members.thresholds, &members.narrowed);
-                for (thresholds, codes) in
-                    thresholds.chunks(THRESHOLDS_PER_CODE).zip(&mut codes[members.first..])
-                {
-                    codes.0.as_chunks_mut().0[strip] = T::count_below(simd, thresholds, &values);
+                let counts = T::count_below(simd, thresholds, &values);
+                for (index, codes) in codes[members.codes.clone()].iter_mut().enumerate() {
+                    let in_earlier_codes = (index * THRESHOLDS_PER_CODE) as u32;
+                    let bytes: &mut [u8; STRIP] = &mut codes.0.as_chunks_mut().0[strip];
+                    for (byte, count) in bytes.iter_mut().zip(counts) {
+                        *byte = count.saturating_sub(in_earlier_codes).min(u8::MAX.into()) as u8;
+                    }
                 }
             }
             self.sets.encode(read, strip, codes);

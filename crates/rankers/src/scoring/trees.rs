@@ -1,10 +1,11 @@
 //! Trees that take a tile of bytes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u8x64;
+use fearless_simd::{f64x8, u8x64, u32x16};
 
 use super::codes::Coder;
 use super::tile::{Codes, TILE, Test};
+use super::value::has_wide_lookups;
 use crate::{Node, Tree};
 
 #[derive(Clone, Debug)]
@@ -25,38 +26,108 @@ impl CodedTree {
 /// Adds each tree's leaf values to the scores, in order.
 #[inline(always)]
 pub(super) fn add_all<S: Simd>(simd: S, trees: &[CodedTree], codes: &[Codes], scores: &mut [f64]) {
-    let mut rest = trees;
-    loop {
-        rest = match rest {
-            [CodedTree::Small(a), CodedTree::Small(b), CodedTree::Small(c), rest @ ..] => {
-                add_values(
-                    [a, b, c],
-                    &[a.leaves(simd, codes), b.leaves(simd, codes), c.leaves(simd, codes)],
-                    scores,
-                );
-                rest
+    let mut waiting = Waiting { trees: [&[0.0; 256]; _], leaves: [Codes::ZERO; _], count: 0 };
+    for tree in trees {
+        match tree {
+            CodedTree::Small(tree) => {
+                let leaves = &mut waiting.leaves[waiting.count];
+                tree.find_leaves(simd, codes, leaves);
+                if const { has_wide_lookups::<S>() }
+                    && waiting.count == 0
+                    && scores.len() == TILE
+                    && let Some(halves) = &tree.halves
+                {
+                    halves.add(simd, leaves, scores);
+                } else {
+                    waiting.push(&tree.values, scores);
+                }
             }
-            [CodedTree::Small(tree), rest @ ..] => {
-                add_values([tree], &[tree.leaves(simd, codes)], scores);
-                rest
-            }
-            [CodedTree::Large(tree), rest @ ..] => {
+            CodedTree::Large(tree) => {
+                waiting.flush(scores);
                 tree.add(codes, scores);
-                rest
             }
-            [] => return,
-        };
+        }
+    }
+    waiting.flush(scores);
+}
+
+/// The trees whose values are added together, which spares loading and storing each score for each.
+const TOGETHER: usize = 4;
+
+/// Trees whose leaves have been found, and whose values are yet to be added.
+struct Waiting<'a> {
+    trees: [&'a [f64; 256]; TOGETHER],
+    leaves: [Codes; TOGETHER],
+    count: usize,
+}
+
+impl<'a> Waiting<'a> {
+    fn push(&mut self, values: &'a [f64; 256], scores: &mut [f64]) {
+        self.trees[self.count] = values;
+        self.count += 1;
+        if self.count == TOGETHER {
+            self.flush(scores);
+        }
+    }
+
+    /// It is kept out of the SIMD code, where it would become gather instructions, which are slower.
+    #[inline(never)]
+    fn flush(&mut self, scores: &mut [f64]) {
+        let count = std::mem::take(&mut self.count);
+        if count == TOGETHER {
+            return add_values(&self.trees, &self.leaves, scores);
+        }
+        for (values, leaves) in self.trees.iter().zip(&self.leaves).take(count) {
+            add_values(&[values], std::array::from_ref(leaves), scores);
+        }
     }
 }
 
-/// Several trees at once spare loading and storing each score for each. It is kept out of the SIMD
-/// code, where it would become gather instructions, which are slower.
-#[inline(never)]
-fn add_values<const N: usize>(trees: [&SmallTree; N], leaves: &[Codes; N], scores: &mut [f64]) {
-    let values = trees.map(|tree| &*tree.values);
+fn add_values<const N: usize>(trees: &[&[f64; 256]; N], leaves: &[Codes; N], scores: &mut [f64]) {
     for (row, score) in (0..TILE).zip(scores) {
-        *score = (0..N)
-            .fold(*score, |score, tree| score + values[tree][usize::from(leaves[tree].0[row])]);
+        for (values, leaves) in trees.iter().zip(leaves) {
+            *score += values[usize::from(leaves.0[row])];
+        }
+    }
+}
+
+/// The values of at most 32 leaves, cut into their two 32-bit halves. Each table of halves fits
+/// two vectors, so that one step looks up 16 rows.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+struct Halves([[u32; 32]; 2]);
+
+impl Halves {
+    fn new(values: &[f64; 256]) -> Self {
+        let half_of = |leaf: usize, half: usize| {
+            u32::from_ne_bytes(values[leaf].to_ne_bytes().as_chunks().0[half])
+        };
+        Self([0, 1].map(|half| std::array::from_fn(|leaf| half_of(leaf, half))))
+    }
+
+    #[inline(always)]
+    fn add<S: Simd>(&self, simd: S, leaves: &Codes, scores: &mut [f64]) {
+        let first = [&self.0[0][..16], &self.0[0][16..]];
+        let second = [&self.0[1][..16], &self.0[1][16..]];
+        let first = (u32x16::from_slice(simd, first[0]), u32x16::from_slice(simd, first[1]));
+        let second = (u32x16::from_slice(simd, second[0]), u32x16::from_slice(simd, second[1]));
+        let byte_in_lane = u8x64::from_fn(simd, |byte| byte as u8 % 4);
+        let row_of_byte = u8x64::from_fn(simd, |byte| byte as u8 / 4);
+        for (leaves, scores) in leaves.0.as_chunks().0.iter().zip(scores.as_chunks_mut::<64>().0) {
+            let leaves = u8x64::load_array_ref(simd, leaves);
+            let twice = leaves + leaves;
+            let first_bytes = twice + twice;
+            for (part, scores) in scores.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+                let positions = first_bytes.swizzle_dyn(row_of_byte + 16 * part as u8) | byte_in_lane;
+                let first = first.0.concat_swizzle_dyn(first.1, positions);
+                let second = second.0.concat_swizzle_dyn(second.1, positions);
+                let values: [u32x16<S>; 2] = first.interleave(second).into();
+                for (scores, values) in scores.as_chunks_mut().0.iter_mut().zip(values) {
+                    let values: f64x8<S> = values.bitcast();
+                    (f64x8::load_array_ref(simd, scores) + values).store_array(scores);
+                }
+            }
+        }
     }
 }
 
@@ -68,6 +139,7 @@ pub(super) struct SmallTree {
     /// Whether any step needs its mask.
     has_sets: bool,
     values: Box<[f64; 256]>,
+    halves: Option<Box<Halves>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -87,41 +159,40 @@ impl SmallTree {
                 Node::Leaf(value) => values[usize::from(from)] = *value,
                 Node::Split(split) => {
                     let to = steps.len() as u8 + 1;
-                    (leaf_of_node[split.left], leaf_of_node[split.right]) = (from, to);
+                    leaf_of_node[split.left] = from;
+                    leaf_of_node[split.right] = to;
                     steps.push(Step { test: coder.test(split), from, to });
                 }
             }
         }
         let has_sets = steps.iter().any(|step| step.test.mask != u8::MAX);
-        Self { steps, has_sets, values }
+        let halves = (steps.len() < 32).then(|| Box::new(Halves::new(&values)));
+        Self { steps, has_sets, values, halves }
     }
 
     #[inline(always)]
-    fn leaves<S: Simd>(&self, simd: S, codes: &[Codes]) -> Codes {
+    fn find_leaves<S: Simd>(&self, simd: S, codes: &[Codes], leaves: &mut Codes) {
         match self.has_sets {
-            true => self.replay::<S, true>(simd, codes),
-            false => self.replay::<S, false>(simd, codes),
+            true => self.replay::<S, true>(simd, codes, leaves),
+            false => self.replay::<S, false>(simd, codes, leaves),
         }
     }
 
     #[inline(always)]
-    fn replay<S: Simd, const MASKED: bool>(&self, simd: S, codes: &[Codes]) -> Codes {
+    fn replay<S: Simd, const MASKED: bool>(&self, simd: S, codes: &[Codes], to: &mut Codes) {
         let mut leaves = [u8x64::splat(simd, 0); TILE / 64];
         for step in &self.steps {
             let codes = codes[step.test.codes as usize].0.as_chunks().0;
             for (leaves, codes) in leaves.iter_mut().zip(codes) {
                 let codes = u8x64::load_array_ref(simd, codes);
                 let codes = if MASKED { codes & step.test.mask } else { codes };
-                let goes_right = codes.simd_gt(step.test.limit);
-                *leaves = (goes_right & leaves.simd_eq(step.from))
-                    .select(u8x64::splat(simd, step.to), *leaves);
+                let moves = codes.simd_gt(step.test.limit) & leaves.simd_eq(step.from);
+                *leaves = moves.select(u8x64::splat(simd, step.to), *leaves);
             }
         }
-        let mut bytes = Codes::ZERO;
-        for (bytes, leaves) in bytes.0.as_chunks_mut().0.iter_mut().zip(leaves) {
-            leaves.store_array(bytes);
+        for (to, leaves) in to.0.as_chunks_mut().0.iter_mut().zip(leaves) {
+            leaves.store_array(to);
         }
-        bytes
     }
 }
 

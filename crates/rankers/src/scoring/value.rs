@@ -1,18 +1,39 @@
 //! The two steps of scoring that depend on the input's precision.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, f64x8, i32x16, i64x8};
+use fearless_simd::{f32x16, f64x8, i32x16, i64x8, u8x64};
 use ndarray::ArrayView2;
 
 /// The rows whose counts stay in registers.
 pub(super) const STRIP: usize = 64;
 
+/// Thresholds are followed by this many infinities, so that a search may read past their end.
+pub(super) const PADDING: usize = 48;
+
+/// Whether vectors have 64 bytes. Only such processors look up a table of two vectors in one step.
+pub(super) const fn has_wide_lookups<S: Simd>() -> bool {
+    S::u8s::LEN == 64
+}
+
 /// `f32` or `f64`.
 pub(crate) trait Value: Copy + From<f32> + Into<f64> + Send + Sync {
     fn thresholds<'a>(exact: &'a [f64], narrowed: &'a [f32]) -> &'a [Self];
 
-    /// For each value, how many thresholds are below it.
-    fn count_below<S: Simd>(simd: S, thresholds: &[Self], values: &[Self; STRIP]) -> [u8; STRIP];
+    /// For each value, how many of the ascending, `padded` thresholds are below it.
+    #[inline(always)]
+    fn count_below<S: Simd>(simd: S, padded: &[Self], values: &[Self; STRIP]) -> [u32; STRIP] {
+        if const { has_wide_lookups::<S>() } {
+            Self::count_by_search(simd, padded, values)
+        } else {
+            Self::count_by_scan(simd, &padded[..padded.len() - PADDING], values)
+        }
+    }
+
+    /// Compares each value with every threshold.
+    fn count_by_scan<S: Simd>(simd: S, thresholds: &[Self], values: &[Self; STRIP]) -> [u32; STRIP];
+
+    /// Makes a binary search in each group of thresholds that fits two vectors.
+    fn count_by_search<S: Simd>(simd: S, padded: &[Self], values: &[Self; STRIP]) -> [u32; STRIP];
 
     /// Copies the `wanted` columns of at most [`STRIP`] rows.
     fn read_columns<S: Simd>(
@@ -24,30 +45,72 @@ pub(crate) trait Value: Copy + From<f32> + Into<f64> + Send + Sync {
 }
 
 macro_rules! kernels {
-    ($floats:ident, $counts:ident, $lanes:literal) => {
+    (native: $native:ident, $native_ints:ident; wide: $floats:ident, $ints:ident, $lanes:literal) => {
         #[inline(always)]
-        fn count_below<S: Simd>(
+        fn count_by_scan<S: Simd>(
             simd: S,
             thresholds: &[Self],
             values: &[Self; STRIP],
-        ) -> [u8; STRIP] {
-            let mut counts = [$counts::splat(simd, 0); STRIP / $lanes];
-            let mut passed = $counts::splat(simd, 0);
-            for &threshold in thresholds {
-                passed += 1;
-                for (count, values) in counts.iter_mut().zip(values.as_chunks::<$lanes>().0) {
-                    *count = $floats::load_array_ref(simd, values)
-                        .simd_gt(threshold)
-                        .select(passed, *count);
+        ) -> [u32; STRIP] {
+            // Four vectors of values and four of counts stay in registers.
+            let lanes = S::$native::LEN;
+            let mut all_counts = [0; STRIP];
+            for (values, to) in values.chunks(4 * lanes).zip(all_counts.chunks_mut(4 * lanes)) {
+                let mut counts = [S::$native_ints::splat(simd, 0); 4];
+                for &threshold in thresholds {
+                    for (count, values) in counts.iter_mut().zip(values.chunks_exact(lanes)) {
+                        // A true lane of a mask is −1.
+                        *count -= S::$native::from_slice(simd, values).simd_gt(threshold).to_vector();
+                    }
+                }
+                for (count, to) in counts.iter().zip(to.chunks_exact_mut(lanes)) {
+                    count.store_slice(to);
                 }
             }
-            let mut bytes = [0; STRIP];
-            for (bytes, counts) in bytes.as_chunks_mut::<$lanes>().0.iter_mut().zip(counts) {
-                for (byte, count) in bytes.iter_mut().zip(counts.to_array()) {
-                    *byte = count as u8;
+            let mut narrow = [0; STRIP];
+            for (narrow, count) in narrow.iter_mut().zip(all_counts) {
+                *narrow = count as u32;
+            }
+            narrow
+        }
+
+        #[inline(always)]
+        fn count_by_search<S: Simd>(
+            simd: S,
+            padded: &[Self],
+            values: &[Self; STRIP],
+        ) -> [u32; STRIP] {
+            const GROUP: usize = 2 * $lanes - 1;
+            const WIDTH: usize = 64 / $lanes;
+            // Lookups go by bytes, so each lane holds the positions of one threshold's bytes.
+            let first: $ints<S> = u8x64::from_fn(simd, |byte| (byte % WIDTH) as u8).bitcast();
+            let mut counts = [$ints::splat(simd, 0); STRIP / $lanes];
+            let count = padded.len() - PADDING;
+            for start in (0..count).step_by(GROUP) {
+                let mut positions = [first; STRIP / $lanes];
+                for level in (0..=GROUP.min(count - start).ilog2()).rev() {
+                    let step = 1 << level;
+                    let table = &padded[start + step - 1..][..2 * $lanes];
+                    let low = $floats::from_slice(simd, &table[..$lanes]);
+                    let high = $floats::from_slice(simd, &table[$lanes..]);
+                    let advance: $ints<S> = u8x64::splat(simd, (step * WIDTH) as u8).bitcast();
+                    for (position, values) in positions.iter_mut().zip(values.as_chunks().0) {
+                        let probe = low.concat_swizzle_dyn(high, position.to_bytes());
+                        let passes = $floats::load_array_ref(simd, values).simd_gt(probe);
+                        *position = passes.select(*position + advance, *position);
+                    }
+                }
+                for (count, position) in counts.iter_mut().zip(positions) {
+                    *count += (position & 0xff) >> WIDTH.ilog2();
                 }
             }
-            bytes
+            let mut narrow = [0; STRIP];
+            for (narrow, counts) in narrow.as_chunks_mut::<$lanes>().0.iter_mut().zip(counts) {
+                for (narrow, count) in narrow.iter_mut().zip(counts.to_array()) {
+                    *narrow = count as u32;
+                }
+            }
+            narrow
         }
 
         #[inline(always)]
@@ -83,7 +146,7 @@ impl Value for f32 {
         narrowed
     }
 
-    kernels!(f32x16, i32x16, 16);
+    kernels!(native: f32s, i32s; wide: f32x16, i32x16, 16);
 }
 
 impl Value for f64 {
@@ -91,7 +154,7 @@ impl Value for f64 {
         exact
     }
 
-    kernels!(f64x8, i64x8, 8);
+    kernels!(native: f64s, i64s; wide: f64x8, i64x8, 8);
 }
 
 /// The `N` columns from `first` on, of `N` rows that are `width` long.

@@ -1,72 +1,20 @@
-//! Exact Shapley values of trees against background rows.
+//! Shapley values from the sets of broken conditions that occur.
 //!
-//! Take a row, a background row and a leaf. If the background row breaks the path's conditions on
-//! `a` columns and the row on `b` others, a mix of the two reaches the leaf just when it takes the
-//! first from the row and the second from the background. Each of the `a` then earns
-//! (a − 1)! b! / (a + b)! of the leaf's value, and each of the `b` loses a! (b − 1)! / (a + b)! of
-//! it. If both break the conditions on one column, no mix gets there.
-//!
-//! Rows that break the same conditions are alike, so the walk carries pairs of *classes* of rows,
-//! and the cost grows with rows + background rows and not with their product.
+//! Rows that break the same conditions of a path form a *class*. The walk down a tree carries the
+//! pairs of a class of rows and a class of background rows that some mix of the two can follow.
 
 use std::ops::Range;
 
-use faultrank_rankers::Model;
 use ndarray::Array2;
 
-use super::by_column::{ByColumn, linear_part};
-use super::tour::{Edge, height, tour};
-use crate::shares::Shares;
+use crate::trees::by_column::ByColumn;
+use crate::trees::tour::Edge;
 
 /// The most pairs that go down an edge at once, which bounds the memory for deep trees.
 const MAX_PAIRS: usize = 1 << 16;
 
 /// Marks a class without rows.
 const EMPTY: u32 = u32::MAX;
-
-pub(crate) struct Interventional<'a> {
-    model: &'a Model,
-    background: &'a ByColumn,
-    tours: Vec<Vec<Edge<'a>>>,
-    /// What each of `a` columns earns against `b` others.
-    weights: Array2<f64>,
-}
-
-impl<'a> Interventional<'a> {
-    pub(crate) fn new(model: &'a Model, background: &'a ByColumn) -> Self {
-        let tours: Vec<_> = model.trees().iter().map(tour).collect();
-        let size = tours.iter().map(|edges| height(edges)).max().unwrap_or(0) + 1;
-        let mut weights = Array2::zeros((size, size));
-        for a in 1..size {
-            weights[(a, 0)] = 1.0 / a as f64;
-            for b in 1..size {
-                weights[(a, b)] = weights[(a, b - 1)] * b as f64 / (a + b) as f64;
-            }
-        }
-        Self { model, background, tours, weights }
-    }
-
-    /// Each part sorts the whole background into classes, so parts are large. Their size affects
-    /// rounding, and so must not depend on the number of threads.
-    pub(crate) fn part_size(&self, rows: usize) -> usize {
-        rows.div_ceil(4).clamp(32, self.background.rows.max(2048))
-    }
-
-    pub(crate) fn explain(&self, rows: &ByColumn) -> Vec<Shares> {
-        let levels = self.weights.nrows();
-        let mut walk = Walk {
-            weights: &self.weights,
-            columns: Vec::new(),
-            rows: Side::new(rows, levels),
-            background: Side::new(self.background, levels),
-            amounts: linear_part(self.model, rows, Some(self.background)),
-        };
-        for edges in &self.tours {
-            walk.split(edges, &[(0, 0)]);
-        }
-        walk.amounts.into_shares()
-    }
-}
 
 /// Rows that meet and break the same conditions of the current path.
 #[derive(Clone)]
@@ -82,7 +30,7 @@ struct Level {
     classes: Vec<Class>,
     /// Each class's rows.
     members: Vec<u32>,
-    /// The columns whose conditions each class breaks, as places in `Walk::columns`.
+    /// The columns whose conditions each class breaks, as places in `ClassWalk::columns`.
     broken: Vec<usize>,
     /// How the split above divides the classes one level up.
     divisions: Vec<Division>,
@@ -144,12 +92,14 @@ impl<'a> Side<'a> {
         let values = self.values.column(edge.split.column);
         level.divisions.clear();
         level.divisions.resize(above.classes.len(), Division::Dropped);
-        paired.for_each(|class| level.divisions[class as usize] = Division::Whole);
+        for class in paired {
+            level.divisions[class as usize] = Division::Whole;
+        }
         for (class, division) in level.divisions.iter_mut().enumerate() {
-            let (Division::Whole, stretch) = (&division, above.classes[class].members.clone())
-            else {
+            if matches!(division, Division::Dropped) {
                 continue;
-            };
+            }
+            let stretch = above.classes[class].members.clone();
             if edge.earlier > 0 && above.broken(class).contains(&place) {
                 level.members[stretch].copy_from_slice(above.members(class));
                 continue;
@@ -158,7 +108,8 @@ impl<'a> Side<'a> {
             let (mut left, mut right) = (stretch.start, stretch.end);
             for &row in above.members(class) {
                 let goes_left = edge.split.goes_left(values[row as usize]);
-                (level.members[left], level.members[right - 1]) = (row, row);
+                level.members[left] = row;
+                level.members[right - 1] = row;
                 left += usize::from(goes_left);
                 right -= usize::from(!goes_left);
             }
@@ -193,22 +144,41 @@ impl<'a> Side<'a> {
 /// A class of rows and a class of background rows, some mix of which reaches the current node.
 type Pair = (u32, u32);
 
-struct Walk<'a> {
+pub(super) struct ClassWalk<'a> {
     weights: &'a Array2<f64>,
     /// The distinct columns of the current path.
     columns: Vec<usize>,
     rows: Side<'a>,
     background: Side<'a>,
-    amounts: ByColumn,
+    amounts: &'a mut ByColumn,
 }
 
-impl Walk<'_> {
+impl<'a> ClassWalk<'a> {
+    pub(super) fn new(
+        weights: &'a Array2<f64>,
+        rows: &'a ByColumn,
+        background: &'a ByColumn,
+        amounts: &'a mut ByColumn,
+    ) -> Self {
+        let levels = weights.nrows();
+        let (rows, background) = (Side::new(rows, levels), Side::new(background, levels));
+        Self { weights, columns: Vec::new(), rows, background, amounts }
+    }
+
+    /// Adds the Shapley values of the tree with these edges.
+    pub(super) fn add_tree(&mut self, edges: &[Edge<'_>]) {
+        // At the root, each side is a single class.
+        self.split(edges, &[(0, 0)]);
+    }
+
     /// Sends pairs down both branches of the split whose edges these are.
     fn split(&mut self, edges: &[Edge<'_>], pairs: &[Pair]) {
         let Some(first) = edges.first() else { return };
         let (column, known) = (first.split.column, self.columns.len());
         let place = self.columns.iter().position(|&own| own == column).unwrap_or(known);
-        self.columns.extend((place == known).then_some(column));
+        if place == known {
+            self.columns.push(column);
+        }
         self.rows.divide(first, place, pairs.iter().map(|pair| pair.0));
         self.background.divide(first, place, pairs.iter().map(|pair| pair.1));
         let (left, right) = edges.split_at(1 + first.below);
@@ -247,22 +217,29 @@ impl Walk<'_> {
     /// Shares out the value of a leaf that these pairs reach.
     fn credit(&mut self, depth: usize, leaf: f64, pairs: &[Pair]) {
         let (rows, background) = (&self.rows.levels[depth], &self.background.levels[depth]);
-        let (width, value) = (self.columns.len(), leaf / self.background.values.rows as f64);
+        let width = self.columns.len();
+        let per_background_row = leaf / self.background.values.rows as f64;
         let mut credits = vec![0.0; rows.classes.len() * width];
         let mut losses = vec![None; rows.classes.len()];
-        for (own, other) in pairs.iter().map(|pair| (pair.0 as usize, pair.1 as usize)) {
-            let (from_row, b) = (background.broken(other), rows.classes[own].broken.len());
-            let value = value * background.classes[other].members.len() as f64;
-            let earned = value * self.weights[(from_row.len(), b)];
-            from_row.iter().for_each(|place| credits[own * width + place] += earned);
-            *losses[own].get_or_insert(0.0) += value * self.weights[(b, from_row.len())];
+        for &(own, other) in pairs {
+            let (own, other) = (own as usize, other as usize);
+            let (a, b) = (background.broken(other).len(), rows.broken(own).len());
+            let value = per_background_row * background.members(other).len() as f64;
+            for place in background.broken(other) {
+                credits[own * width + place] += value * self.weights[(a, b)];
+            }
+            *losses[own].get_or_insert(0.0) += value * self.weights[(b, a)];
         }
         for (own, (credits, loss)) in credits.chunks_mut(width).zip(losses).enumerate() {
             let Some(loss) = loss else { continue };
-            rows.broken(own).iter().for_each(|&place| credits[place] = -loss);
+            for &place in rows.broken(own) {
+                credits[place] = -loss;
+            }
             for (&column, &credit) in self.columns.iter().zip(&*credits) {
                 let amounts = self.amounts.column_mut(column);
-                rows.members(own).iter().for_each(|&row| amounts[row as usize] += credit);
+                for &row in rows.members(own) {
+                    amounts[row as usize] += credit;
+                }
             }
         }
     }
