@@ -27,7 +27,7 @@ if tool == "xgboost":
 else:
     settings = {"objective": "binary", "num_leaves": leaves, "min_data_in_leaf": 20 if leaves < 100 else 2, "verbose": -1}
     # shap cannot follow categorical splits against a background.
-    categories = [] if method == "shap" else [0]
+    categories = [] if method in ("shap", "woodelf") else [0]
     model = lgb.train(settings, lgb.Dataset(X, y, categorical_feature=categories), 100)
     text = model.model_to_string()
 
@@ -61,10 +61,16 @@ def break_down():
     return fastest(2, lambda: np.array([explain(row) for row in explained]))
 
 
+def woodelf():
+    import woodelf_peer
+
+    return woodelf_peer.explain(model, explained, usual)
+
+
 def nothing():
     return 0.0, np.zeros((0, columns))
 
 
-seconds, amounts = {"tree-shap": tree_shap, "shap": shap, "break-down": break_down, "none": nothing}[method]()
+seconds, amounts = {"tree-shap": tree_shap, "shap": shap, "woodelf": woodelf, "break-down": break_down, "none": nothing}[method]()
 flat = lambda values: [None if v != v else v for v in values.ravel().tolist()]
 report(model=text, rows=flat(explained), background=flat(usual), seconds=seconds, amounts=flat(amounts))

@@ -1,6 +1,6 @@
 //! Times the explanations beside their peers, on the same 100-tree model, and compares the results.
 //!
-//! Parts: `tree-shap`, `background`, `break-down` and `others`.
+//! Parts: `tree-shap`, `background`, `woodelf`, `break-down` and `others`.
 
 use anyhow::Result;
 use faultrank_bench::{Table, duration, fastest, peer, start, verdict, wanted};
@@ -32,6 +32,12 @@ fn main() -> Result<()> {
     if wanted("background") {
         let sizes = [(1, 1200), (1000, 200)];
         against_background(&sizes.map(|(rows, background)| Shape { rows, background, ..usual }))?;
+    }
+    if wanted("woodelf") {
+        let large = Shape { columns: 100, background: 10_000, ..usual };
+        let shapes =
+            [large, Shape { columns: 50, rows: 1000, ..large }, Shape { background: 0, ..large }];
+        beside_woodelf(&shapes)?;
     }
     if wanted("break-down") {
         break_down(Shape { rows: 1, background: 1200, ..wide })?;
@@ -173,6 +179,20 @@ fn against_background(shapes: &[Shape]) -> Result<()> {
         table.row(case.compare(seconds, &found?));
     }
     table.print("SHAP against a background, beside shap (which uses one thread)");
+    Ok(())
+}
+
+fn beside_woodelf(shapes: &[Shape]) -> Result<()> {
+    let mut table = Table::new(&HEADER);
+    for &shape in shapes {
+        let case = Case::new("woodelf", shape)?;
+        let (seconds, found) = fastest(3, || match shape.background {
+            0 => tree_shap(&case.model, &case.rows),
+            _ => Explainer::new(&case.model, &case.background)?.shap(&case.rows),
+        });
+        table.row(case.compare(seconds, &found?));
+    }
+    table.print("SHAP against a background, and path-dependent TreeSHAP, beside Woodelf");
     Ok(())
 }
 

@@ -20,7 +20,7 @@ pub fn start() -> Result<()> {
 /// A path below the folder of real data, which `FAULTRANK_DATA` names.
 pub fn data(below: impl AsRef<Path>) -> Result<PathBuf> {
     let root = std::env::var_os("FAULTRANK_DATA");
-    Ok(Path::new(&root.context("set FAULTRANK_DATA; see docs/performance.md")?).join(below))
+    Ok(Path::new(&root.context("set FAULTRANK_DATA; see docs/speed.md")?).join(below))
 }
 
 /// Whether the command line asks for this part of a benchmark. No arguments ask for every part.
@@ -49,8 +49,17 @@ pub fn peer<T: DeserializeOwned>(
     script: impl AsRef<Path>,
     arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
 ) -> Result<T> {
-    let script = script.as_ref();
     let python = std::env::var_os("FAULTRANK_PYTHON").unwrap_or_else(|| "python3".into());
+    peer_in(&python, script, arguments)
+}
+
+/// As [`peer`], with another interpreter.
+pub fn peer_in<T: DeserializeOwned>(
+    python: &OsStr,
+    script: impl AsRef<Path>,
+    arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+) -> Result<T> {
+    let script = script.as_ref();
     let pools = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"];
     let output = Command::new(python)
         .arg(script)

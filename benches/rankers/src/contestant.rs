@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use faultrank_bench::{fastest, peer};
+use faultrank_bench::{fastest, peer, peer_in};
 use faultrank_core::{Examples, Learner, Silent};
 use faultrank_rankers::{Boosting, Forest, Gain, Logistic};
 use serde::{Deserialize, Serialize};
@@ -30,6 +30,24 @@ pub(crate) struct Outcome {
 
 pub(crate) fn python(tool: &str, folder: &Path) -> Result<Outcome> {
     peer(concat!(env!("CARGO_MANIFEST_DIR"), "/peers.py"), [Path::new(tool), folder])
+}
+
+/// What `scorers.py` reports.
+#[derive(Deserialize)]
+pub(crate) struct Scoring {
+    pub(crate) seconds: f64,
+    pub(crate) scores: Vec<f64>,
+}
+
+/// YDF's turn, and lleaves's if `FAULTRANK_LLEAVES_PYTHON` names an interpreter that has it. lleaves
+/// needs an older llvmlite than shap does.
+pub(crate) fn scoring_engines(folder: &Path) -> Result<Vec<(&'static str, Scoring)>> {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scorers.py");
+    let mut turns = vec![("YDF", peer(script, [Path::new("YDF"), folder])?)];
+    if let Some(python) = std::env::var_os("FAULTRANK_LLEAVES_PYTHON") {
+        turns.push(("lleaves", peer_in(&python, script, [Path::new("lleaves"), folder])?));
+    }
+    Ok(turns)
 }
 
 pub(crate) fn rust(tool: &str, folder: &Path, threads: usize) -> Result<Outcome> {

@@ -1,4 +1,4 @@
-//! Fitting and scoring, beside LightGBM, XGBoost, scikit-learn and, with its feature, hessboost.
+//! Fitting and scoring, beside LightGBM, XGBoost, scikit-learn, YDF, lleaves and, with its feature, hessboost.
 //!
 //! Arguments choose cases by any part of `learner/shape`.
 
@@ -26,6 +26,9 @@ const CASES: &[(&str, &str, &[&str])] = &[
             "9324x2234",
             "300x20",
             "5000x5000",
+            "10000x100",
+            "20000x100",
+            "50000x150",
             "1000000x50",
             "50000x100-f64-by-column",
             "50000x100-some-missing",
@@ -49,10 +52,14 @@ const CASES: &[(&str, &str, &[&str])] = &[
     ("logistic", "scikit-learn logistic", &["fashion-shifted", "100000x50"]),
 ];
 
+/// The shapes that YDF and lleaves score too.
+const FOR_SCORING_ENGINES: [&str; 3] = ["fashion-shifted", "10000x100", "50000x100-some-missing"];
+
 struct Tables {
     fitting: Table,
     scoring: Table,
     imported: Table,
+    engines: Table,
 }
 
 fn main() -> Result<()> {
@@ -79,6 +86,7 @@ fn main() -> Result<()> {
         ]),
         scoring: Table::new(&["Ranker", "Data", "A row", "Peer", "Its time", "Speed-up"]),
         imported: Table::new(&["Data", "A row, in a batch", "LightGBM", "Speed-up", "A row alone"]),
+        engines: Table::new(&["Data", "A row", "Peer", "Its time", "Speed-up", "Its quality"]),
     };
     for &(learner, peer_name, shapes) in CASES {
         for shape in shapes.iter().filter(|shape| wanted(&format!("{learner}/{shape}"))) {
@@ -89,6 +97,7 @@ fn main() -> Result<()> {
     tables.fitting.print("Fitting; quality is held-out AUC, or NDCG@10 for LambdaMART");
     tables.scoring.print("Scoring a batch, each tool with its own model");
     tables.imported.print("Scoring LightGBM's model");
+    tables.engines.print("Scoring LightGBM's model, beside lleaves with that model and YDF with its own");
     Ok(())
 }
 
@@ -106,7 +115,10 @@ fn run(learner: &str, peer_name: &str, shape: &str, tables: &mut Tables) -> Resu
 
     let mut peers = vec![(peer_name, contestant::python(peer_name, folder)?)];
     if peer_name.starts_with("LightGBM") {
-        score_imported(shape, folder, &test, &peers[0].1, &mut tables.imported)?;
+        score_imported(shape, folder, &test, &peers[0].1, tables)?;
+    }
+    if learner == "lightgbm" {
+        peers.push(("LightGBM quantised", contestant::python("LightGBM quantised", folder)?));
     }
     if cfg!(feature = "hessboost")
         && learner == "lightgbm"
@@ -138,7 +150,7 @@ fn score_imported(
     folder: &Path,
     test: &Part,
     theirs: &Outcome,
-    table: &mut Table,
+    tables: &mut Tables,
 ) -> Result<()> {
     let model = faultrank_rankers::import::lightgbm(&std::fs::read_to_string(
         folder.join("lightgbm.txt"),
@@ -153,13 +165,27 @@ fn score_imported(
     });
     let per_row = |seconds: f64| duration(seconds / test.targets.len() as f64);
     let speed_up = times(theirs.score_seconds / seconds);
-    table.row([
+    tables.imported.row([
         shape,
         &per_row(seconds),
         &per_row(theirs.score_seconds),
         &speed_up,
         &duration(alone / rows.len() as f64),
     ]);
+    if FOR_SCORING_ENGINES.contains(&shape) {
+        for (name, theirs) in contestant::scoring_engines(folder)? {
+            // Ours is timed again, straight after each, since the host's speed drifts.
+            let (seconds, _) = fastest(SCORING_RUNS, || model.score(&test.checked_features()?));
+            tables.engines.row([
+                shape,
+                &per_row(seconds),
+                name,
+                &per_row(theirs.seconds),
+                &times(theirs.seconds / seconds),
+                &format!("{:.4}", test.quality(&theirs.scores)?),
+            ]);
+        }
+    }
     Ok(())
 }
 

@@ -1,12 +1,13 @@
 //! Scores many rows at once, with rows across SIMD lanes.
 //!
 //! A tile of rows is first reduced to one byte a row for each column: how many of the model's
-//! thresholds lie below the value; a categorical column gives a bit for each set.
-//! Trees then compare only bytes, 64 at a time, whatever the
-//! precision and layout of the input and whatever the kinds of split. The result has the same bits
-//! as [`Model::score_row`](crate::Model::score_row).
+//! thresholds lie below the value. A categorical column gives a bit for each set. Trees then compare
+//! only bytes, 64 at a time, whatever the precision and layout of the input and whatever the kinds of
+//! split. The result has the same bits as [`Model::score_row`](crate::Model::score_row).
 
 mod codes;
+mod leaf_values;
+mod read_ahead;
 mod sets;
 mod tile;
 mod trees;
@@ -14,10 +15,11 @@ mod value;
 mod walker;
 
 use fearless_simd::{Level, dispatch};
-use ndarray::{ArrayView2, Axis};
+use ndarray::{ArrayView2, Axis, s};
 use rayon::prelude::*;
 
 use self::codes::Coder;
+use self::read_ahead::ReadAhead;
 use self::tile::{Codes, TILE};
 use self::trees::CodedTree;
 use self::value::{STRIP, Value};
@@ -46,30 +48,30 @@ impl Scorer {
         values: ArrayView2<'_, T>,
         places: &[usize],
     ) -> Vec<f64> {
-        let level = Level::new();
         let used: Vec<usize> = self.coder.columns.iter().map(|&column| places[column]).collect();
         let mut scores = vec![base; values.nrows()];
-        let (tiles, trees) = self.batch(values.nrows());
-        let batches = values.axis_chunks_iter(Axis(0), tiles * TILE).into_par_iter();
-        batches.zip(scores.par_chunks_mut(tiles * TILE)).for_each_init(
-            || {
-                let codes = vec![vec![Codes::ZERO; self.coder.len()]; tiles];
-                (vec![[T::from(0.0); STRIP]; used.len()], codes)
-            },
-            |(read, codes), (rows, scores)| {
-                add_terms(terms, rows, places, scores);
-                dispatch!(level, simd => {
-                    for (rows, codes) in rows.axis_chunks_iter(Axis(0), TILE).zip(&mut *codes) {
-                        self.coder.encode(simd, rows, &used, read, codes);
-                    }
-                    for trees in self.trees.chunks(trees) {
-                        for (scores, codes) in scores.chunks_mut(TILE).zip(&*codes) {
-                            trees::add_all(simd, trees, codes, scores);
-                        }
-                    }
-                });
-            },
-        );
+        let (tiles, trees_at_once) = self.batch(values.nrows());
+        let batch_rows = tiles * TILE;
+        let new_scratch = || {
+            let columns = vec![[T::from(0.0); STRIP]; used.len()];
+            (columns, vec![vec![Codes::ZERO; self.coder.len()]; tiles])
+        };
+        let batches = scores.par_chunks_mut(batch_rows).enumerate();
+        batches.for_each_init(new_scratch, |(columns, codes), (batch, scores)| {
+            let (rows, later) = values.slice(s![batch * batch_rows.., ..]).split_at(Axis(0), scores.len());
+            add_terms(terms, rows, places, scores);
+            let tiles = rows.axis_chunks_iter(Axis(0), TILE).zip(&mut *codes);
+            for (rows, codes) in tiles {
+                dispatch!(Level::new(), simd => self.coder.encode(simd, rows, &used, columns, codes));
+            }
+            let next_tile = later.slice_move(s![..later.nrows().min(TILE), ..]).to_slice();
+            let mut ahead = ReadAhead::new(next_tile.unwrap_or_default(), self.trees.len());
+            for trees in self.trees.chunks(trees_at_once) {
+                for (scores, codes) in scores.chunks_mut(TILE).zip(&*codes) {
+                    trees::add_all(trees, codes, scores, &mut || ahead.step());
+                }
+            }
+        });
         scores
     }
 

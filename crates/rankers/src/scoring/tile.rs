@@ -1,7 +1,7 @@
 //! The bytes that a tile of rows is reduced to, and how a split reads them.
 
 /// The rows scored together.
-pub(super) const TILE: usize = 256;
+pub(super) const TILE: usize = 512;
 
 /// One byte for each row of a tile.
 #[derive(Clone, Copy)]

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, f64x8, i32x16, i64x8, u8x64};
 use ndarray::ArrayView2;
 
-/// The rows whose counts stay in registers.
-pub(super) const STRIP: usize = 64;
+/// The rows that are reduced to bytes together.
+pub(super) const STRIP: usize = 128;
 
 /// Thresholds are followed by this many infinities, so that a search may read past their end.
 pub(super) const PADDING: usize = 48;
