@@ -1,9 +1,11 @@
 //! Turns each column into one byte a row, so that a split search tries at most 255 thresholds.
 
 use faultrank_core::{Columns, Error, Features, MatrixView, seeded};
+use fearless_simd::{Level, Simd, dispatch};
 use ndarray::{ArrayView2, Axis, s};
 use rayon::prelude::*;
 
+use crate::value::{STRIP, Thresholds, Value, has_wide_lookups, read_columns};
 use crate::{Rule, Split};
 
 /// The bin of missing values. Values take the bins from 1 up, in order.
@@ -91,35 +93,7 @@ pub(crate) fn bin(features: &Features<'_>, min_rows: usize) -> Result<Vec<Binned
     })
 }
 
-/// A float that sorts as an integer of its own width, which is several times quicker.
-trait Sortable: Copy + Into<f64> + Send + Sync {
-    type Key: Copy + Ord + Send;
-    fn key(self) -> Self::Key;
-    fn value(key: Self::Key) -> f64;
-}
-
-macro_rules! sortable {
-    ($float:ty, $key:ty) => {
-        impl Sortable for $float {
-            type Key = $key;
-
-            fn key(self) -> $key {
-                // Adding zero turns −0 into +0.
-                let bits = (self + 0.0).to_bits().cast_signed();
-                if bits < 0 { bits ^ <$key>::MAX } else { bits }
-            }
-
-            fn value(key: $key) -> f64 {
-                let bits = if key < 0 { key ^ <$key>::MAX } else { key };
-                Self::from_bits(bits.cast_unsigned()).into()
-            }
-        }
-    };
-}
-sortable!(f32, i32);
-sortable!(f64, i64);
-
-fn bin_matrix<T: Sortable>(
+fn bin_matrix<T: Value>(
     values: ArrayView2<'_, T>,
     columns: &Columns,
     sample: &[usize],
@@ -131,44 +105,58 @@ fn bin_matrix<T: Sortable>(
         (0..values.ncols()).filter(|&column| columns.categories(column).is_none()).collect();
     let runs = numeric.chunk_by(|column, next| column + 1 == *next);
     let bands: Vec<&[usize]> = runs.flat_map(|run| run.chunks(BAND)).collect();
-    let bands = bands.into_par_iter().flat_map_iter(|positions| {
-        let first = positions[0];
-        let band = values.slice(s![.., first..first + positions.len()]);
-        let sampled = sample_keys(band, sample).into_iter();
-        let thresholds: Vec<_> = sampled.map(|keys| thresholds::<T>(keys, min_rows)).collect();
-        let bins = assign(band, &thresholds);
-        (first..).zip(thresholds).zip(bins).filter_map(|((position, thresholds), bins)| {
-            BinnedColumn::new(position, thresholds, bins)
-        })
-    });
-    bands.collect()
+    let binned = bands.into_par_iter().map(|band| bin_band(values, band, sample, min_rows));
+    binned.collect::<Vec<_>>().into_iter().flatten().collect()
 }
 
-/// Rows that are read a column at a time while they stay in the first-level cache.
-const TILE: usize = 256;
+/// Bins the neighbouring columns at `positions`.
+fn bin_band<T: Value>(
+    values: ArrayView2<'_, T>,
+    positions: &[usize],
+    sample: &[usize],
+    min_rows: usize,
+) -> Vec<BinnedColumn> {
+    let band = values.slice(s![.., positions[0]..positions[0] + positions.len()]);
+    let sampled = sample_values(band, sample).into_iter();
+    let thresholds: Vec<_> = sampled.map(|values| thresholds(values, min_rows)).collect();
+    let bins = assign(values, positions, &thresholds);
+    let columns = positions.iter().zip(thresholds).zip(bins);
+    columns
+        .filter_map(|((&position, thresholds), bins)| BinnedColumn::new(position, thresholds, bins))
+        .collect()
+}
 
-fn sample_keys<T: Sortable>(band: ArrayView2<'_, T>, sample: &[usize]) -> Vec<Vec<T::Key>> {
-    let mut keys: Vec<_> = (0..band.ncols()).map(|_| Vec::with_capacity(sample.len())).collect();
-    for rows in sample.chunks(TILE) {
-        for (keys, column) in keys.iter_mut().zip(band.columns()) {
-            let values = rows.iter().map(|&row| column[row]);
-            keys.extend(values.filter(|&value| !value.into().is_nan()).map(T::key));
+/// Each column's values in the `sample` rows, but for the missing ones.
+fn sample_values<T: Value>(band: ArrayView2<'_, T>, sample: &[usize]) -> Vec<Vec<T>> {
+    let mut sampled = vec![Vec::new(); band.ncols()];
+    for values in &mut sampled {
+        values.reserve_exact(sample.len());
+    }
+    // A few rows at a time, so that they stay in the first-level cache for the next column.
+    for rows in sample.chunks(STRIP) {
+        for (values, column) in sampled.iter_mut().zip(band.columns()) {
+            values.extend(rows.iter().map(|&row| column[row]));
         }
     }
-    keys
+    for values in &mut sampled {
+        values.retain(|&value| !value.into().is_nan());
+    }
+    sampled
 }
 
 /// Thresholds that share rows out evenly, giving a very common value a bin to itself.
-fn thresholds<T: Sortable>(mut keys: Vec<T::Key>, min_rows: usize) -> Vec<f64> {
-    keys.sort_unstable();
-    let runs: Vec<(T::Key, usize)> =
-        keys.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect();
+fn thresholds<T: Value>(mut values: Vec<T>, min_rows: usize) -> Vec<f64> {
+    radsort::sort(&mut values);
+    let runs = values.chunk_by(|&a, &b| a.into() == b.into());
+    let runs: Vec<(f64, usize)> = runs.map(|run| (run[0].into(), run.len())).collect();
     let crowded = runs.len() > VALUE_BINS;
-    let is_common = |count: usize| crowded && count * VALUE_BINS >= keys.len() && count >= min_rows;
-    let common = runs.iter().map(|run| run.1).filter(|&count| is_common(count));
-    let (mut common_left, common_rows) =
-        common.fold((0, 0), |(n, rows), count| (n + 1, rows + count));
-    let mut other_rows_left = keys.len() - common_rows;
+    let is_common = |count: usize| crowded && count * VALUE_BINS >= values.len() && count >= min_rows;
+    let mut common_left = 0;
+    let mut other_rows_left = values.len();
+    for &(_, count) in runs.iter().filter(|&&(_, count)| is_common(count)) {
+        common_left += 1;
+        other_rows_left -= count;
+    }
 
     let mut thresholds = Vec::new();
     let mut in_bin = 0;
@@ -184,7 +172,7 @@ fn thresholds<T: Sortable>(mut keys: Vec<T::Key>, min_rows: usize) -> Vec<f64> {
         let has_its_share = in_bin * bins_left >= other_rows_left + in_bin;
         let closes = !crowded || has_its_share || is_common(count) || is_common(next_count);
         if closes && in_bin >= min_rows && thresholds.len() < VALUE_BINS - 1 {
-            thresholds.push(between(T::value(value), T::value(next)));
+            thresholds.push(between(value, next));
             in_bin = 0;
         }
     }
@@ -193,41 +181,72 @@ fn thresholds<T: Sortable>(mut keys: Vec<T::Key>, min_rows: usize) -> Vec<f64> {
 
 /// A threshold that is at least `low` and below `high`, even if they are neighbouring floats.
 fn between(low: f64, high: f64) -> f64 {
-    Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low)
+    let middle = low.midpoint(high);
+    // Adding zero turns −0 into +0.
+    if middle < high { middle + 0.0 } else { low + 0.0 }
 }
 
-/// Each column's bins.
-fn assign<T: Sortable>(band: ArrayView2<'_, T>, thresholds: &[Vec<f64>]) -> Vec<Vec<u8>> {
-    let pad =
-        |own: &Vec<f64>| std::array::from_fn(|i| own.get(i).copied().unwrap_or(f64::INFINITY));
-    let tables: Vec<[f64; 256]> = thresholds.iter().map(pad).collect();
-    let mut bins: Vec<Vec<u8>> = tables.iter().map(|_| Vec::with_capacity(band.nrows())).collect();
-    let mut values = [0.0; TILE];
-    for tile in band.axis_chunks_iter(Axis(0), TILE) {
-        for ((column, table), bins) in tile.columns().into_iter().zip(&tables).zip(&mut bins) {
-            ndarray::Zip::from(&mut values[..column.len()])
-                .and(column)
-                .for_each(|to, &from| *to = from.into());
-            let end = bins.len() + column.len();
-            for group in values[..column.len().next_multiple_of(8)].as_chunks().0 {
-                bins.extend(search(table, group).into_iter().take(end - bins.len()));
+/// The bins of the columns at `positions`.
+fn assign<T: Value>(
+    values: ArrayView2<'_, T>,
+    positions: &[usize],
+    thresholds: &[Vec<f64>],
+) -> Vec<Vec<u8>> {
+    let tables: Vec<_> = thresholds.iter().map(|thresholds| BinTable::new(thresholds)).collect();
+    let mut all_bins = vec![vec![MISSING; values.nrows()]; positions.len()];
+    let mut columns = vec![[T::from(0.0); STRIP]; positions.len()];
+    for (strip, rows) in values.axis_chunks_iter(Axis(0), STRIP).enumerate() {
+        read_columns(rows, positions, &mut columns);
+        for ((column, table), bins) in columns.iter().zip(&tables).zip(&mut all_bins) {
+            let counts = dispatch!(Level::new(), simd => table.count_below(simd, column));
+            for ((bin, count), &value) in bins[strip * STRIP..].iter_mut().zip(counts).zip(column) {
+                *bin = if value.into().is_nan() { MISSING } else { count as u8 + 1 };
             }
         }
     }
-    bins
+    all_bins
 }
 
-/// Eight binary searches in step, so that each one's loads overlap the others'.
-#[inline]
-fn search(table: &[f64; 256], values: &[f64; 8]) -> [u8; 8] {
-    let mut below = [0_u8; 8];
-    for step in [128, 64, 32, 16, 8, 4, 2, 1] {
-        for (below, &value) in below.iter_mut().zip(values) {
-            let passed = table[usize::from(*below | (step - 1))] < value;
-            *below = std::hint::select_unpredictable(passed, *below | step, *below);
+/// A column's thresholds, laid out for searching.
+struct BinTable {
+    thresholds: Thresholds,
+    /// The same, filled up with infinities.
+    full: [f64; 256],
+}
+
+impl BinTable {
+    fn new(thresholds: &[f64]) -> Self {
+        let mut full = [f64::INFINITY; 256];
+        full[..thresholds.len()].copy_from_slice(thresholds);
+        Self { thresholds: Thresholds::new(thresholds.to_vec()), full }
+    }
+
+    /// Narrow vectors would have to try all of some 250 thresholds, so they make way for a plain search.
+    #[inline(always)]
+    fn count_below<S: Simd, T: Value>(&self, simd: S, values: &[T; STRIP]) -> [u32; STRIP] {
+        if const { has_wide_lookups::<S>() } {
+            self.thresholds.count_below(simd, values)
+        } else {
+            self.search(values)
         }
     }
-    std::array::from_fn(|i| if values[i].is_nan() { MISSING } else { below[i] + 1 })
+
+    /// Makes eight binary searches in step, so that each one's loads overlap the others'.
+    fn search<T: Value>(&self, values: &[T; STRIP]) -> [u32; STRIP] {
+        let mut all_counts = [0; STRIP];
+        for (counts, values) in all_counts.as_chunks_mut().0.iter_mut().zip(values.as_chunks().0) {
+            let values: [f64; 8] = values.map(Into::into);
+            let mut below = [0_u8; 8];
+            for step in [128, 64, 32, 16, 8, 4, 2, 1] {
+                for (below, value) in below.iter_mut().zip(values) {
+                    let passed = self.full[usize::from(*below | (step - 1))] < value;
+                    *below = std::hint::select_unpredictable(passed, *below | step, *below);
+                }
+            }
+            *counts = below.map(u32::from);
+        }
+        all_counts
+    }
 }
 
 #[cfg(test)]

@@ -46,6 +46,7 @@ mod term;
 #[cfg(test)]
 mod testing;
 mod tree;
+mod value;
 
 pub use boosting::{Boosting, Objective};
 pub use category_splits::CategorySplits;

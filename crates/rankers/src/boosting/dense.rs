@@ -122,9 +122,17 @@ impl Batch {
     };
 
     fn copy(&mut self, source: Source<'_>, rows: &[u32]) {
+        match source.stride {
+            2 => self.copy_blocks::<2>(source, rows),
+            3 => self.copy_blocks::<3>(source, rows),
+            _ => self.copy_blocks::<BLOCKS_PER_LINE>(source, rows),
+        }
+    }
+
+    fn copy_blocks<const BLOCKS: usize>(&mut self, source: Source<'_>, rows: &[u32]) {
+        let by_row = source.bins.as_chunks::<BLOCKS>().0;
         for (at, &row) in (0..BATCH).zip(rows) {
-            let bins = &source.bins[row as usize * source.stride..][..source.stride];
-            for (batch, bins) in self.bins.iter_mut().zip(bins) {
+            for (batch, bins) in self.bins.iter_mut().zip(&by_row[row as usize]) {
                 batch[at] = *bins;
             }
             self.sums[at] = source.sums[row as usize];

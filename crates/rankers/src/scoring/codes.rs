@@ -8,7 +8,7 @@ use ndarray::{ArrayView2, Axis};
 
 use super::sets::SetCoder;
 use super::tile::{Codes, Test};
-use super::value::{PADDING, STRIP, Value};
+use crate::value::{STRIP, Thresholds, Value, read_columns};
 use crate::{Rule, Split, Tree};
 
 /// A byte can tell apart this many thresholds. A column with more has several bytes.
@@ -22,12 +22,10 @@ struct Family {
     zero_is_missing: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 struct Members {
-    /// Their distinct thresholds, ascending, and then [`PADDING`].
-    thresholds: Vec<f64>,
-    /// The same rounded down, which `f32` values compare with exactly as with the originals.
-    narrowed: Vec<f32>,
+    /// Their distinct thresholds.
+    thresholds: Thresholds,
     /// Their column's position among [`Coder::columns`].
     slot: usize,
     /// Where their bytes are among a tile's.
@@ -58,24 +56,22 @@ fn classify(split: &Split) -> Option<(Family, f64)> {
 impl Coder {
     pub(super) fn new(trees: &[Tree]) -> Self {
         let splits = || trees.iter().flat_map(Tree::splits).map(|(split, _)| split);
-        let mut families = BTreeMap::<Family, Members>::new();
+        let mut by_family = BTreeMap::<Family, Vec<f64>>::new();
         for (family, threshold) in splits().filter_map(classify) {
-            families.entry(family).or_default().thresholds.push(threshold);
+            by_family.entry(family).or_default().push(threshold);
         }
         let mut columns: Vec<usize> = splits().map(|split| split.column).collect();
         columns.sort_unstable();
         columns.dedup();
+        let mut families = BTreeMap::new();
         let mut len = 0;
-        for (family, members) in &mut families {
-            members.slot = columns.partition_point(|&column| column < family.column);
-            members.thresholds.sort_unstable_by(f64::total_cmp);
-            members.thresholds.dedup();
-            members.narrowed = members.thresholds.iter().copied().map(round_down).collect();
-            let count = members.thresholds.len().div_ceil(THRESHOLDS_PER_CODE);
-            members.codes = len..len + count;
-            len += count;
-            members.thresholds.extend([f64::INFINITY; PADDING]);
-            members.narrowed.extend([f32::INFINITY; PADDING]);
+        for (family, mut thresholds) in by_family {
+            thresholds.sort_unstable_by(f64::total_cmp);
+            thresholds.dedup();
+            let slot = columns.partition_point(|&column| column < family.column);
+            let codes = len..len + thresholds.len().div_ceil(THRESHOLDS_PER_CODE);
+            len = codes.end;
+            families.insert(family, Members { thresholds: Thresholds::new(thresholds), slot, codes });
         }
         let sets = SetCoder::new(splits(), &columns, len);
         Self { families, len: len + sets.len(), sets, columns }
@@ -90,7 +86,7 @@ impl Coder {
     pub(super) fn test(&self, split: &Split) -> Test {
         let Some((family, threshold)) = classify(split) else { return self.sets.test(split) };
         let members = &self.families[&family];
-        let rank = members.thresholds.partition_point(|&other| other < threshold);
+        let rank = members.thresholds.as_slice().partition_point(|&other| other < threshold);
         Test {
             codes: (members.codes.start + rank / THRESHOLDS_PER_CODE) as u32,
             mask: u8::MAX,
@@ -109,11 +105,10 @@ impl Coder {
         codes: &mut [Codes],
     ) {
         for (strip, rows) in tile.axis_chunks_iter(Axis(0), STRIP).enumerate() {
-            T::read_columns(simd, rows, places, read);
+            read_columns(rows, places, read);
             for (family, members) in &self.families {
                 let values = family.comparable(&read[members.slot]);
-                let thresholds = T::thresholds(&members.thresholds, &members.narrowed);
-                let counts = T::count_below(simd, thresholds, &values);
+                let counts = members.thresholds.count_below(simd, &values);
                 for (index, codes) in codes[members.codes.clone()].iter_mut().enumerate() {
                     let in_earlier_codes = (index * THRESHOLDS_PER_CODE) as u32;
                     let bytes: &mut [u8; STRIP] = &mut codes.0.as_chunks_mut().0[strip];
@@ -147,10 +142,4 @@ fn replace<T: Copy>(values: &mut [T; STRIP], with: impl Fn(T) -> T) {
     for value in values {
         *value = with(*value);
     }
-}
-
-/// The largest `f32` that does not exceed `value`; never +∞, which stands for missing.
-fn round_down(value: f64) -> f32 {
-    let nearest = value as f32;
-    if f64::from(nearest) > value { nearest.next_down() } else { nearest }
 }

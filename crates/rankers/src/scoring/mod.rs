@@ -11,7 +11,6 @@ mod read_ahead;
 mod sets;
 mod tile;
 mod trees;
-mod value;
 mod walker;
 
 use fearless_simd::{Level, dispatch};
@@ -22,7 +21,7 @@ use self::codes::Coder;
 use self::read_ahead::ReadAhead;
 use self::tile::{Codes, TILE};
 use self::trees::CodedTree;
-use self::value::{STRIP, Value};
+use crate::value::{STRIP, Value};
 pub(crate) use self::walker::Walker;
 use crate::{Term, Tree};
 

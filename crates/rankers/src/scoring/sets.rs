@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::tile::{Codes, Test};
-use super::value::{STRIP, Value};
+use crate::value::{STRIP, Value};
 use crate::{Rule, Split};
 
 /// The sets in one table, whose bits for a category fill a cache line. Each table lists only the

@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch};
 use super::codes::Coder;
 use super::leaf_values::{Halves, Waiting};
 use super::tile::{Codes, TILE, Test};
-use super::value::has_wide_lookups;
+use crate::value::has_wide_lookups;
 use crate::{Node, Tree};
 
 #[derive(Clone, Debug)]

@@ -1,33 +1,72 @@
-//! The two steps of scoring that depend on the input's precision.
+//! The two steps of binning and scoring that depend on the input's precision: reading rows as
+//! columns, and placing values among thresholds.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, f64x8, i32x16, i64x8, u8x64};
+use fearless_simd::{Level, dispatch, f32x16, f64x8, i32x16, i64x8, u8x64};
 use ndarray::ArrayView2;
 
 /// The rows that are reduced to bytes together.
-pub(super) const STRIP: usize = 128;
+pub(crate) const STRIP: usize = 128;
 
 /// Thresholds are followed by this many infinities, so that a search may read past their end.
-pub(super) const PADDING: usize = 48;
+const PADDING: usize = 48;
+
+/// Ascending thresholds, in both precisions.
+#[derive(Clone, Debug)]
+pub(crate) struct Thresholds {
+    exact: Vec<f64>,
+    /// The same rounded down, which `f32` values compare with exactly as with the originals.
+    narrowed: Vec<f32>,
+}
+
+impl Thresholds {
+    pub(crate) fn new(mut exact: Vec<f64>) -> Self {
+        let mut narrowed: Vec<f32> = exact.iter().copied().map(round_down).collect();
+        exact.extend([f64::INFINITY; PADDING]);
+        narrowed.extend([f32::INFINITY; PADDING]);
+        Self { exact, narrowed }
+    }
+
+    pub(crate) fn as_slice(&self) -> &[f64] {
+        &self.exact[..self.exact.len() - PADDING]
+    }
+
+    /// For each value, how many thresholds are below it. None is below NaN.
+    #[inline(always)]
+    pub(crate) fn count_below<S: Simd, T: Value>(&self, simd: S, values: &[T; STRIP]) -> [u32; STRIP] {
+        let padded = T::padded(self);
+        if const { has_wide_lookups::<S>() } {
+            T::count_by_search(simd, padded, values)
+        } else {
+            T::count_by_scan(simd, &padded[..padded.len() - PADDING], values)
+        }
+    }
+}
+
+/// The largest `f32` that does not exceed `value`; never +∞, which stands for missing.
+fn round_down(value: f64) -> f32 {
+    let nearest = value as f32;
+    if f64::from(nearest) > value { nearest.next_down() } else { nearest }
+}
 
 /// Whether vectors have 64 bytes. Only such processors look up a table of two vectors in one step.
-pub(super) const fn has_wide_lookups<S: Simd>() -> bool {
+pub(crate) const fn has_wide_lookups<S: Simd>() -> bool {
     S::u8s::LEN == 64
 }
 
-/// `f32` or `f64`.
-pub(crate) trait Value: Copy + From<f32> + Into<f64> + Send + Sync {
-    fn thresholds<'a>(exact: &'a [f64], narrowed: &'a [f32]) -> &'a [Self];
+/// Copies the `wanted` columns of at most [`STRIP`] rows.
+#[inline(never)]
+pub(crate) fn read_columns<T: Value>(
+    rows: ArrayView2<'_, T>,
+    wanted: &[usize],
+    columns: &mut [[T; STRIP]],
+) {
+    dispatch!(Level::new(), simd => T::read_columns(simd, rows, wanted, columns));
+}
 
-    /// For each value, how many of the ascending, `padded` thresholds are below it.
-    #[inline(always)]
-    fn count_below<S: Simd>(simd: S, padded: &[Self], values: &[Self; STRIP]) -> [u32; STRIP] {
-        if const { has_wide_lookups::<S>() } {
-            Self::count_by_search(simd, padded, values)
-        } else {
-            Self::count_by_scan(simd, &padded[..padded.len() - PADDING], values)
-        }
-    }
+/// `f32` or `f64`.
+pub(crate) trait Value: Copy + From<f32> + Into<f64> + radsort::Key + Send + Sync {
+    fn padded(thresholds: &Thresholds) -> &[Self];
 
     /// Compares each value with every threshold.
     fn count_by_scan<S: Simd>(simd: S, thresholds: &[Self], values: &[Self; STRIP]) -> [u32; STRIP];
@@ -35,7 +74,7 @@ pub(crate) trait Value: Copy + From<f32> + Into<f64> + Send + Sync {
     /// Makes a binary search in each group of thresholds that fits two vectors.
     fn count_by_search<S: Simd>(simd: S, padded: &[Self], values: &[Self; STRIP]) -> [u32; STRIP];
 
-    /// Copies the `wanted` columns of at most [`STRIP`] rows.
+    /// See [`read_columns`].
     fn read_columns<S: Simd>(
         simd: S,
         rows: ArrayView2<'_, Self>,
@@ -142,16 +181,16 @@ macro_rules! kernels {
 }
 
 impl Value for f32 {
-    fn thresholds<'a>(_: &'a [f64], narrowed: &'a [f32]) -> &'a [f32] {
-        narrowed
+    fn padded(thresholds: &Thresholds) -> &[f32] {
+        &thresholds.narrowed
     }
 
     kernels!(native: f32s, i32s; wide: f32x16, i32x16, 16);
 }
 
 impl Value for f64 {
-    fn thresholds<'a>(exact: &'a [f64], _: &'a [f32]) -> &'a [f64] {
-        exact
+    fn padded(thresholds: &Thresholds) -> &[f64] {
+        &thresholds.exact
     }
 
     kernels!(native: f64s, i64s; wide: f64x8, i64x8, 8);
