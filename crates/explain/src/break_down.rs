@@ -1,20 +1,23 @@
-//! Break Down for a ranker that only scores.
+//! Break Down (Staniak and Biecek, 2018) for a ranker that only scores.
+//!
+//! The row's values replace the background's one column at a time. Each column contributes the
+//! change that it makes to the background's mean score.
 
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
-use crate::shares::Shares;
-use crate::subject::{Subject, mean, same};
+use crate::attribution::Attribution;
+use crate::explained::{Explained, mean, same};
 use crate::{Error, Order};
 
 /// Break Down of one row by its definition. `scores` are the background's.
 pub(crate) fn rescoring(
-    subject: &Subject<'_>,
+    explained: &Explained<'_>,
     background: ArrayView2<'_, f64>,
     scores: &[f64],
     row: &[f64],
     order: Order,
-) -> Result<Shares, Error> {
+) -> Result<Attribution, Error> {
     // Row by row, so that a column that changes nothing contributes exactly 0.
     let change = |from: &[f64], to: &[f64]| mean(from.iter().zip(to).map(|(from, to)| to - from));
     let is_fixed = |column: usize| background.column(column).iter().all(|&v| same(v, row[column]));
@@ -23,7 +26,7 @@ pub(crate) fn rescoring(
             return Ok(0.0);
         }
         trial.column_mut(column).fill(row[column]);
-        let fixed = subject.score(trial.view());
+        let fixed = explained.score(trial.view());
         trial.column_mut(column).assign(&background.column(column));
         Ok(change(scores, &fixed?))
     };
@@ -34,9 +37,9 @@ pub(crate) fn rescoring(
     let mut amounts = vec![0.0; row.len()];
     for &column in sequence.iter().filter(|&&column| !is_fixed(column)) {
         trial.column_mut(column).fill(row[column]);
-        let after = subject.score(trial.view())?;
+        let after = explained.score(trial.view())?;
         amounts[column] = change(&before, &after);
         before = after;
     }
-    Ok(Shares { amounts, sequence: Some(sequence), ..Shares::default() })
+    Ok(Attribution { amounts, sequence: Some(sequence), ..Attribution::default() })
 }

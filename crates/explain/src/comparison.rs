@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use faultrank_core::{Columns, Features, Ranker, Scale};
 use serde::{Serialize, Serializer};
 
+use crate::explained::Explained;
 use crate::explanation::{largest, rest};
 use crate::figure::value_text;
-use crate::subject::Subject;
 use crate::{Error, Explainer, Explanation, Method};
 
 /// The gap between two scores, taken apart: first − second = baseline shift + Σ differences.
@@ -61,11 +61,11 @@ pub fn why_above(
     first: usize,
     second: usize,
 ) -> Result<Comparison, Error> {
-    let subject = Subject::new(ranker, features.columns())?;
-    subject.row(features, first)?;
-    let second_values = subject.row(features, second)?;
+    let explained = Explained::new(ranker, features.columns())?;
+    explained.row(features, first)?;
+    let second_values = explained.row(features, second)?;
     let second_categories =
-        category_names(&subject.columns, &second_values, 0..second_values.len());
+        category_names(&explained.columns, &second_values, 0..second_values.len());
     let explainer = Explainer::new(ranker, &features.select_rows(&[second]))?;
     let first = explainer.shap(&features.select_rows(&[first]))?.remove(0);
     Ok(Comparison {

@@ -8,8 +8,8 @@ use faultrank_rankers::{Model, Node};
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use crate::shares::Shares;
-use crate::subject::{Subject, mean};
+use crate::attribution::Attribution;
+use crate::explained::{Explained, mean};
 use crate::trees::{self, ByColumn};
 use crate::{Error, Explanation, Method, Order, Sampling, break_down, sampled};
 
@@ -34,9 +34,9 @@ pub(crate) fn tree_shap_with(
     rows: &Features<'_>,
     progress: &dyn Progress,
 ) -> Result<Vec<Explanation>, Error> {
-    let subject = Subject::new(model, rows.columns())?;
+    let explained = Explained::new(model, rows.columns())?;
     let job = Job {
-        subject: &subject,
+        explained: &explained,
         method: Method::TreeShap,
         baseline: trees::mean_score(model),
         magnitude: magnitude(model),
@@ -54,7 +54,7 @@ pub(crate) fn tree_shap_with(
 /// The baseline is the background's mean score, and every background row is used. To explain a
 /// position in a ranking, make the ranked rows the background.
 pub struct Explainer<'a> {
-    subject: Subject<'a>,
+    explained: Explained<'a>,
     background: Array2<f64>,
     scores: Vec<f64>,
     progress: &'a dyn Progress,
@@ -70,10 +70,10 @@ impl<'a> Explainer<'a> {
         if background.rows() == 0 {
             return Err(Error::EmptyBackground);
         }
-        let subject = Subject::new(ranker, background.columns()).map_err(Error::Background)?;
-        let background = subject.values(background)?;
-        let scores = subject.score(background.view())?;
-        Ok(Self { subject, background, scores, progress: &Silent })
+        let explained = Explained::new(ranker, background.columns()).map_err(Error::Background)?;
+        let background = explained.values(background)?;
+        let scores = explained.score(background.view())?;
+        Ok(Self { explained, background, scores, progress: &Silent })
     }
 
     /// Reports the rows that are done, and lets `progress` cancel.
@@ -92,7 +92,7 @@ impl<'a> Explainer<'a> {
     /// If `rows` lack a column, progress cancels, or the ranker fails, gives an infinite score or
     /// gives one row different scores.
     pub fn shap(&self, rows: &Features<'_>) -> Result<Vec<Explanation>, Error> {
-        let Some(model) = self.subject.model else {
+        let Some(model) = self.explained.model else {
             return self.sampled_shap(rows, Sampling::default());
         };
         let background = ByColumn::of(self.background.view());
@@ -112,7 +112,7 @@ impl<'a> Explainer<'a> {
     ) -> Result<Vec<Explanation>, Error> {
         self.job(Method::SampledShap).run(rows, 1, |part| {
             let row = part.row(0);
-            Ok(vec![sampled::explain(&self.subject, self.background.view(), &row, sampling)?])
+            Ok(vec![sampled::explain(&self.explained, self.background.view(), &row, sampling)?])
         })
     }
 
@@ -125,11 +125,11 @@ impl<'a> Explainer<'a> {
     /// As [`shap`](Self::shap).
     pub fn break_down(&self, rows: &Features<'_>, order: Order) -> Result<Vec<Explanation>, Error> {
         let job = self.job(Method::BreakDown(order));
-        let Some(model) = self.subject.model else {
+        let Some(model) = self.explained.model else {
             return job.run(rows, 1, |part| {
                 let (background, row) = (self.background.view(), part.row(0));
                 Ok(vec![break_down::rescoring(
-                    &self.subject,
+                    &self.explained,
                     background,
                     &self.scores,
                     &row,
@@ -145,10 +145,10 @@ impl<'a> Explainer<'a> {
     fn job(&self, method: Method) -> Job<'_> {
         let largest = self.scores.iter().fold(0.0, |most, score| score.abs().max(most));
         Job {
-            subject: &self.subject,
+            explained: &self.explained,
             method,
             baseline: mean(self.scores.iter().copied()),
-            magnitude: largest + self.subject.model.map_or(0.0, magnitude),
+            magnitude: largest + self.explained.model.map_or(0.0, magnitude),
             progress: self.progress,
         }
     }
@@ -156,7 +156,7 @@ impl<'a> Explainer<'a> {
 
 /// What the explanations of one call have in common.
 struct Job<'a> {
-    subject: &'a Subject<'a>,
+    explained: &'a Explained<'a>,
     method: Method,
     baseline: f64,
     /// The size of the numbers behind a score, which bounds its rounding error.
@@ -170,39 +170,46 @@ impl Job<'_> {
         &self,
         rows: &Features<'_>,
         size: usize,
-        method: impl Fn(&ByColumn) -> Result<Vec<Shares>, Error> + Sync,
+        method: impl Fn(&ByColumn) -> Result<Vec<Attribution>, Error> + Sync,
     ) -> Result<Vec<Explanation>, Error> {
-        let rows = rows.align(&self.subject.columns)?;
+        let rows = rows.align(&self.explained.columns)?;
         let (total, done) = (rows.rows(), AtomicUsize::new(0));
         if total == 0 {
             return Ok(Vec::new());
         }
-        let scores = self.subject.score_features(&rows)?;
+        let scores = self.explained.score_features(&rows)?;
         let explain = |part: Range<usize>| {
-            let shares = method(&ByColumn::of_rows(rows.values(), part.clone()))?;
+            let attributions = method(&ByColumn::of_rows(rows.values(), part.clone()))?;
             let done = done.fetch_add(part.len(), Ordering::Relaxed) + part.len();
             self.progress.report("explaining", done, total)?;
-            part.zip(shares).map(|(row, own)| self.pack(rows.row(row), own, scores[row])).collect()
+            part.zip(attributions)
+                .map(|(row, own)| self.pack(rows.row(row), own, scores[row]))
+                .collect()
         };
         let parts = (0..total).into_par_iter().step_by(size).map(|at| at..total.min(at + size));
         let parts: Vec<Vec<Explanation>> = parts.map(explain).collect::<Result<_, Error>>()?;
         Ok(parts.into_iter().flatten().collect())
     }
 
-    fn pack(&self, values: Vec<f64>, shares: Shares, score: f64) -> Result<Explanation, Error> {
-        let Shares { mut amounts, standard_errors, sequence } = shares;
-        if self.subject.model.is_none() {
+    fn pack(
+        &self,
+        values: Vec<f64>,
+        attribution: Attribution,
+        score: f64,
+    ) -> Result<Explanation, Error> {
+        let Attribution { mut amounts, standard_errors, sequence } = attribution;
+        if self.explained.model.is_none() {
             self.absorb_rounding(&mut amounts, score)?;
         }
         Explanation {
-            columns: self.subject.columns.clone(),
+            columns: self.explained.columns.clone(),
             values: Some(values),
             amounts,
             standard_errors,
             sequence,
             baseline: self.baseline,
             score,
-            scale: self.subject.ranker.scale(),
+            scale: self.explained.ranker.scale(),
             method: self.method,
         }
         .checked(self.magnitude)

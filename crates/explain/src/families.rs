@@ -1,3 +1,5 @@
+//! Sums over groups of features that the user names.
+
 use faultrank_core::{Columns, Groups};
 
 /// The families in order of first appearance, and each one's total.

@@ -9,8 +9,8 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::explained::Explained;
 use crate::families::sum_by_family;
-use crate::subject::Subject;
 use crate::{Error, Explanation, Measure};
 
 /// An importance for each feature. It prints as a table of the ten highest, and `{:.5}` prints five.
@@ -59,7 +59,9 @@ impl Importances {
                 *total += explanation.amounts[at].abs();
             }
         }
-        values.iter_mut().for_each(|total| *total /= explanations.len() as f64);
+        for total in &mut values {
+            *total /= explanations.len() as f64;
+        }
         Ok(Self { columns: first.columns.clone(), values, measure: Measure::MeanContribution })
     }
 
@@ -83,31 +85,37 @@ impl Importances {
         if features.rows() == 0 {
             return Err(CoreError::Empty { what: "rows to shuffle" }.into());
         }
-        let subject = Subject::new(ranker, features.columns())?;
-        let (rows, used) = (subject.values(features)?, subject.used());
+        let explained = Explained::new(ranker, features.columns())?;
+        let (rows, used) = (explained.values(features)?, explained.used());
         let judge = |rows: &Array2<f64>| {
-            let value = quality(&subject.score(rows.view())?)?;
+            let value = quality(&explained.score(rows.view())?)?;
             CoreError::check_setting("quality", value, "finite", value.is_finite())?;
             Ok::<_, Error>(value)
         };
         let intact = judge(&rows)?;
         let loss = |trial: &mut Array2<f64>, column: usize| {
-            let (mut random, mut values) =
-                (seeded(seed, column as u64), rows.column(column).to_vec());
-            let losses = (0..if used[column] { repeats } else { 0 }).try_fold(0.0, |sum, _| {
+            if !used[column] {
+                return Ok(0.0);
+            }
+            let mut random = seeded(seed, column as u64);
+            let mut values = rows.column(column).to_vec();
+            let mut mean_loss = Ok(0.0);
+            for _ in 0..repeats {
                 values.shuffle(&mut random);
                 trial.column_mut(column).assign(&ndarray::aview1(&values));
-                Ok(sum + (intact - judge(trial)?) / repeats as f64)
-            });
+                mean_loss =
+                    mean_loss.and_then(|sum| Ok(sum + (intact - judge(trial)?) / repeats as f64));
+            }
+            // The next column starts from the intact rows, even after an error.
             trial.column_mut(column).assign(&rows.column(column));
-            losses
+            mean_loss
         };
         // Each task copies the rows, so there are only a few for each thread.
         let task = used.len().div_ceil(4 * rayon::current_num_threads()).max(1);
         let losses =
             (0..used.len()).into_par_iter().with_min_len(task).map_init(|| rows.clone(), loss);
         let values = losses.collect::<Result<_, Error>>()?;
-        Ok(Self { columns: subject.columns, values, measure: Measure::Permutation })
+        Ok(Self { columns: explained.columns, values, measure: Measure::Permutation })
     }
 
     /// The importances summed by family, in order of first appearance. `family_of` gets each

@@ -36,9 +36,11 @@
 //! # Ok::<(), faultrank_explain::Error>(())
 //! ```
 
+mod attribution;
 mod break_down;
 mod comparison;
 mod error;
+mod explained;
 mod explainer;
 mod explanation;
 mod families;
@@ -48,9 +50,7 @@ mod measure;
 mod order;
 mod request;
 mod sampled;
-mod shares;
 mod similarity;
-mod subject;
 mod text;
 mod trees;
 mod what_if;

@@ -1,4 +1,4 @@
-//! Shapley values by sampling, for a ranker that only scores.
+//! Shapley values by sampling (Štrumbelj and Kononenko, 2014), for a ranker that only scores.
 //!
 //! A *walk* turns a background row into the explained row, a feature at a time in random order, and
 //! credits each feature with its step in the score. Each background row starts equally many walks,
@@ -6,13 +6,13 @@
 //! from interactions between two features.
 
 use faultrank_core::seeded;
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use crate::Error;
-use crate::shares::Shares;
-use crate::subject::{Subject, same};
+use crate::attribution::Attribution;
+use crate::explained::{Explained, same};
 
 /// Background rows per parallel task. It is fixed, so that sums do not depend on the threads.
 const TASK_ROWS: usize = 16;
@@ -36,43 +36,63 @@ impl Default for Sampling {
 }
 
 pub(crate) fn explain(
-    subject: &Subject<'_>,
+    explained: &Explained<'_>,
     background: ArrayView2<'_, f64>,
     row: &[f64],
     sampling: Sampling,
-) -> Result<Shares, Error> {
+) -> Result<Attribution, Error> {
     let count = background.nrows();
-    let walker = Walker { subject, row, orders: sampling.orders.div_ceil(count).max(2) };
-    let task = |first: usize| {
-        (first..count.min(first + TASK_ROWS)).try_fold(Array2::zeros((2, row.len())), |sum, at| {
-            Ok(sum + walker.estimate(background.row(at), seeded(sampling.seed, at as u64))?)
-        })
-    };
-    let tasks = (0..count).into_par_iter().step_by(TASK_ROWS).map(task);
-    let sums = tasks.collect::<Result<Vec<Array2<f64>>, Error>>()?;
-    let total = sums.into_iter().fold(Array2::zeros((2, row.len())), |total, sum| total + sum);
-    let amounts: Vec<f64> = total.row(0).iter().map(|sum| sum / count as f64).collect();
+    let walker = Walker { explained, row, orders: sampling.orders.div_ceil(count).max(2) };
+    let tasks = (0..count).into_par_iter().step_by(TASK_ROWS).map(|first| {
+        let mut sum = Estimate::zeros(row.len());
+        for at in first..count.min(first + TASK_ROWS) {
+            sum.add(&walker.estimate(background.row(at), seeded(sampling.seed, at as u64))?);
+        }
+        Ok(sum)
+    });
+    let mut total = Estimate::zeros(row.len());
+    for sum in tasks.collect::<Result<Vec<_>, Error>>()? {
+        total.add(&sum);
+    }
+    let amounts = total.means / count as f64;
     // Orders that differ only by rounding agree.
     let noise = 1e-13 * amounts.iter().map(|amount| amount.abs()).sum::<f64>();
-    let errors = total.row(1).into_iter().map(|variance: &f64| variance.sqrt() / count as f64);
-    let errors = errors.map(|error| if error > noise { error } else { 0.0 }).collect();
-    Ok(Shares { amounts, standard_errors: Some(errors), ..Shares::default() })
+    let errors = total.variances.sqrt() / count as f64;
+    let errors = errors.iter().map(|&error| if error > noise { error } else { 0.0 }).collect();
+    Ok(Attribution { amounts: amounts.to_vec(), standard_errors: Some(errors), sequence: None })
+}
+
+/// Each feature's mean step and the variance of that mean, or sums of those over background rows.
+struct Estimate {
+    means: Array1<f64>,
+    variances: Array1<f64>,
+}
+
+impl Estimate {
+    fn zeros(width: usize) -> Self {
+        Self { means: Array1::zeros(width), variances: Array1::zeros(width) }
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.means += &other.means;
+        self.variances += &other.variances;
+    }
 }
 
 struct Walker<'a> {
-    subject: &'a Subject<'a>,
+    explained: &'a Explained<'a>,
     row: &'a [f64],
     /// Orders for each background row.
     orders: usize,
 }
 
 impl Walker<'_> {
-    /// Two rows: each feature's mean step from `start`, and the variance of that mean.
+    /// The estimate from walks that begin at `start`.
     fn estimate(
         &self,
         start: ArrayView1<'_, f64>,
         mut random: impl rand::Rng,
-    ) -> Result<Array2<f64>, Error> {
+    ) -> Result<Estimate, Error> {
         let width = self.row.len();
         let mut order: Vec<usize> =
             (0..width).filter(|&at| !same(start[at], self.row[at])).collect();
@@ -85,7 +105,7 @@ impl Walker<'_> {
             squares.scaled_add(seen as f64 / (seen + 1) as f64, &deviation.pow2());
         }
         let variances = squares / (self.orders as f64 * (self.orders - 1) as f64);
-        Ok(ndarray::stack![Axis(0), means, variances])
+        Ok(Estimate { means, variances })
     }
 
     /// Each feature's step, averaged over the walk in `order` and the walk in reverse.
@@ -112,13 +132,13 @@ impl Walker<'_> {
         order: &[usize],
     ) -> Result<Vec<f64>, Error> {
         // Each way begins with a stop that changes nothing.
-        let way = || [None].into_iter().chain(order.iter().copied().map(Some));
-        let there = way().map(|column| column.map(|column| (column, self.row[column])));
-        let back = way().map(|column| column.map(|column| (column, start[column])));
-        let changes: Vec<Option<(usize, f64)>> = there.chain(back).collect();
+        let mut changes = vec![None];
+        changes.extend(order.iter().map(|&column| Some((column, self.row[column]))));
+        changes.push(None);
+        changes.extend(order.iter().map(|&column| Some((column, start[column]))));
 
         let (mut current, mut scores) = (start.to_owned(), Vec::with_capacity(changes.len()));
-        for batch in changes.chunks(self.subject.batch_rows()) {
+        for batch in changes.chunks(self.explained.batch_rows()) {
             let mut rows = Array2::zeros((batch.len(), start.len()));
             for (mut row, &change) in rows.rows_mut().into_iter().zip(batch) {
                 if let Some((column, value)) = change {
@@ -126,7 +146,7 @@ impl Walker<'_> {
                 }
                 row.assign(&current);
             }
-            scores.extend(self.subject.score(rows.view())?);
+            scores.extend(self.explained.score(rows.view())?);
         }
         Ok(scores)
     }

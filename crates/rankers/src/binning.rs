@@ -150,7 +150,8 @@ fn thresholds<T: Value>(mut values: Vec<T>, min_rows: usize) -> Vec<f64> {
     let runs = values.chunk_by(|&a, &b| a.into() == b.into());
     let runs: Vec<(f64, usize)> = runs.map(|run| (run[0].into(), run.len())).collect();
     let crowded = runs.len() > VALUE_BINS;
-    let is_common = |count: usize| crowded && count * VALUE_BINS >= values.len() && count >= min_rows;
+    let is_common =
+        |count: usize| crowded && count * VALUE_BINS >= values.len() && count >= min_rows;
     let mut common_left = 0;
     let mut other_rows_left = values.len();
     for &(_, count) in runs.iter().filter(|&&(_, count)| is_common(count)) {

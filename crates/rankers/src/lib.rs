@@ -39,13 +39,13 @@ mod forest;
 pub mod import;
 mod logistic;
 mod model;
-mod sapling;
 mod saved;
 mod scoring;
 mod term;
 #[cfg(test)]
 mod testing;
 mod tree;
+mod tree_builder;
 mod value;
 
 pub use boosting::{Boosting, Objective};

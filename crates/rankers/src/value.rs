@@ -33,7 +33,11 @@ impl Thresholds {
 
     /// For each value, how many thresholds are below it. None is below NaN.
     #[inline(always)]
-    pub(crate) fn count_below<S: Simd, T: Value>(&self, simd: S, values: &[T; STRIP]) -> [u32; STRIP] {
+    pub(crate) fn count_below<S: Simd, T: Value>(
+        &self,
+        simd: S,
+        values: &[T; STRIP],
+    ) -> [u32; STRIP] {
         let padded = T::padded(self);
         if const { has_wide_lookups::<S>() } {
             T::count_by_search(simd, padded, values)
@@ -69,7 +73,8 @@ pub(crate) trait Value: Copy + From<f32> + Into<f64> + radsort::Key + Send + Syn
     fn padded(thresholds: &Thresholds) -> &[Self];
 
     /// Compares each value with every threshold.
-    fn count_by_scan<S: Simd>(simd: S, thresholds: &[Self], values: &[Self; STRIP]) -> [u32; STRIP];
+    fn count_by_scan<S: Simd>(simd: S, thresholds: &[Self], values: &[Self; STRIP])
+    -> [u32; STRIP];
 
     /// Makes a binary search in each group of thresholds that fits two vectors.
     fn count_by_search<S: Simd>(simd: S, padded: &[Self], values: &[Self; STRIP]) -> [u32; STRIP];
@@ -99,7 +104,8 @@ macro_rules! kernels {
                 for &threshold in thresholds {
                     for (count, values) in counts.iter_mut().zip(values.chunks_exact(lanes)) {
                         // A true lane of a mask is −1.
-                        *count -= S::$native::from_slice(simd, values).simd_gt(threshold).to_vector();
+                        *count -=
+                            S::$native::from_slice(simd, values).simd_gt(threshold).to_vector();
                     }
                 }
                 for (count, to) in counts.iter().zip(to.chunks_exact_mut(lanes)) {

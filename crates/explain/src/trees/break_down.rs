@@ -10,7 +10,7 @@ use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use super::by_column::{ByColumn, LANES, Lanes, linear_part};
 use super::tour::{Edge, height, tour};
 use crate::Order;
-use crate::shares::Shares;
+use crate::attribution::Attribution;
 
 /// A bit for each of [`LANES`] rows.
 type Word = u32;
@@ -20,7 +20,7 @@ pub(crate) fn break_down(
     background: &ByColumn,
     rows: &ByColumn,
     order: Order,
-) -> Vec<Shares> {
+) -> Vec<Attribution> {
     let tours: Vec<_> = model.trees().iter().map(tour).collect();
     let mut path = Path::new(rows, background, tours.iter().map(|edges| height(edges)).max());
     let level = Level::new();
@@ -39,8 +39,11 @@ pub(crate) fn break_down(
 
     let mut amounts = linear_part(model, rows, Some(background));
     dispatch!(level, simd => path.visit_leaves(simd, &tours, Pass::InTurn(&turns), &mut amounts));
-    let shares = amounts.into_shares().into_iter().zip(sequences);
-    shares.map(|(shares, sequence)| Shares { sequence: Some(sequence), ..shares }).collect()
+    let mut attributions = amounts.into_attributions();
+    for (attribution, sequence) in attributions.iter_mut().zip(sequences) {
+        attribution.sequence = Some(sequence);
+    }
+    attributions
 }
 
 #[derive(Clone, Copy)]
@@ -167,8 +170,8 @@ impl<'a> Path<'a> {
             self.steps.truncate(edge.depth - 1);
             self.steps.push((edge.split.column, edge.earlier));
             let Some(leaf) = edge.leaf else { continue };
-            let (value, held) =
-                (leaf / self.background.values.rows as f64, self.count_conditions());
+            let value = leaf / self.background.values.rows as f64;
+            let held = self.count_conditions();
             match pass {
                 Pass::Effects => self.add_effects(value, held, amounts),
                 Pass::InTurn(turns) => self.add_in_turn(value, held, turns, amounts),
@@ -193,7 +196,8 @@ impl<'a> Path<'a> {
         for condition in &self.conditions {
             let words = meet_all.iter_mut().zip(&mut *miss_one_at_most).zip(&sets[condition.depth]);
             for ((all, near), meet) in words {
-                (*all, *near) = (*all & meet, *near & meet | *all);
+                *near = *near & meet | *all;
+                *all &= meet;
             }
         }
         let held = size(meet_all);

@@ -6,8 +6,8 @@ use faultrank_core::MatrixView;
 use faultrank_rankers::Model;
 use ndarray::ArrayView2;
 
-use crate::shares::Shares;
-use crate::subject::mean;
+use crate::attribution::Attribution;
+use crate::explained::mean;
 
 /// The rows that are processed side by side.
 pub(super) const LANES: usize = 32;
@@ -74,8 +74,10 @@ impl ByColumn {
         (0..self.columns).map(|column| self.column(column)[row]).collect()
     }
 
-    pub(super) fn into_shares(self) -> Vec<Shares> {
-        (0..self.rows).map(|row| Shares { amounts: self.row(row), ..Shares::default() }).collect()
+    pub(super) fn into_attributions(self) -> Vec<Attribution> {
+        (0..self.rows)
+            .map(|row| Attribution { amounts: self.row(row), ..Attribution::default() })
+            .collect()
     }
 }
 

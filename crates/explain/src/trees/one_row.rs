@@ -9,27 +9,27 @@ use super::by_column::{ByColumn, linear_part};
 use super::quadrature::gauss_legendre;
 use super::tour::{branch_shares, depths};
 use super::vector::Vector;
-use crate::shares::Shares;
+use crate::attribution::Attribution;
 
 /// The points of the integral that one walk over a tree covers. They suffice for 16 columns on a path.
 const POINTS: usize = 8;
 
 type AtPoints = Vector<POINTS>;
 
-pub(crate) fn explain(model: &Model, rows: &ByColumn) -> Vec<Shares> {
+pub(crate) fn explain(model: &Model, rows: &ByColumn) -> Vec<Attribution> {
     let most_columns = model.trees().iter().map(most_columns_on_a_path).max().unwrap_or(0);
     let rule = gauss_legendre(most_columns.div_ceil(2).next_multiple_of(POINTS));
-    let mut all_shares = linear_part(model, rows, None).into_shares();
-    for (row, shares) in all_shares.iter_mut().enumerate() {
+    let mut attributions = linear_part(model, rows, None).into_attributions();
+    for (row, attribution) in attributions.iter_mut().enumerate() {
         let row = rows.row(row);
         for points in rule.as_chunks().0 {
-            let mut walk = Walk::new(points, &row, &mut shares.amounts);
+            let mut walk = Walk::new(points, &row, &mut attribution.amounts);
             for tree in model.trees() {
                 walk.sum_of_leaves(tree, 0, Vector::ONE);
             }
         }
     }
-    all_shares
+    attributions
 }
 
 /// An upper bound, which spares a look at the columns themselves.

@@ -20,7 +20,7 @@ use super::by_column::{ByColumn, LANES, Lanes, linear_part};
 use super::quadrature::gauss_legendre;
 use super::tour::{Edge, branch_shares, height, tour};
 use super::vector::Vector;
-use crate::shares::Shares;
+use crate::attribution::Attribution;
 
 pub(crate) struct PathDependent<'m> {
     model: &'m Model,
@@ -51,7 +51,7 @@ impl<'m> PathDependent<'m> {
         rows.div_ceil(rayon::current_num_threads()).next_multiple_of(LANES).min(256)
     }
 
-    pub(crate) fn explain(&self, rows: &ByColumn) -> Vec<Shares> {
+    pub(crate) fn explain(&self, rows: &ByColumn) -> Vec<Attribution> {
         let mut amounts = linear_part(self.model, rows, None);
         let (mut factors, mut stack) = (Vec::new(), Stack::default());
         let level = Level::new();
@@ -60,7 +60,7 @@ impl<'m> PathDependent<'m> {
             stack.prepare(height(edges), *points);
             dispatch!(level, _ => stack.explain(edges, &factors, rows, &mut amounts));
         }
-        amounts.into_shares()
+        amounts.into_attributions()
     }
 }
 

@@ -1,3 +1,5 @@
+//! Gauss–Legendre quadrature.
+
 use std::f64::consts::PI;
 
 /// The points and weights of the Gauss–Legendre rule on [0, 1], which integrates polynomials of

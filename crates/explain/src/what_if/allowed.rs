@@ -152,7 +152,8 @@ pub(super) struct Domain {
 impl Domain {
     /// The size of a change. One from or to a missing value counts as the column's whole spread.
     pub(super) fn distance(&self, from: f64, to: f64) -> f64 {
-        Some((to - from).abs() / self.spread).filter(|share| share.is_finite()).unwrap_or(1.0)
+        let share = (to - from).abs() / self.spread;
+        if share.is_finite() { share } else { 1.0 }
     }
 }
 

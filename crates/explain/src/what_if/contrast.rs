@@ -1,10 +1,12 @@
+//! Contrastive explanations: the fewest features that set a failing row apart from a passing one.
+
 use faultrank_core::{Features, Ranker, Scale};
 use serde::Serialize;
 
 use super::change::Change;
 use super::search::{Edit, Found, Goal, Search};
 use crate::Error;
-use crate::subject::{Subject, same};
+use crate::explained::{Explained, same};
 
 /// The few features that make one row predicted to fail where another is predicted to pass.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -41,13 +43,13 @@ pub fn contrast(
     passing: usize,
     threshold: f64,
 ) -> Result<Contrast, Error> {
-    let subject = Subject::new(ranker, features.columns())?;
-    let (row, other) = (subject.row(features, failing)?, subject.row(features, passing)?);
-    let used = subject.used();
+    let explained = Explained::new(ranker, features.columns())?;
+    let (row, other) = (explained.row(features, failing)?, explained.row(features, passing)?);
+    let used = explained.used();
     let differing = (0..row.len()).filter(|&at| used[at] && !same(row[at], other[at]));
     let all: Vec<Edit> =
         differing.map(|column| Edit { column, value: other[column], cost: 0.0 }).collect();
-    let search = Search { subject: &subject, row: &row, goal: Goal::Below(threshold) };
+    let search = Search { explained: &explained, row: &row, goal: Goal::Below(threshold) };
     let (before, passing) = (search.score(&[])?, search.score(&all)?);
     if !(before >= threshold && passing < threshold) {
         return Err(Error::NotSeparated { failing: before, passing, threshold });
@@ -55,7 +57,7 @@ pub fn contrast(
     let Found { edits, is_fewest } = match search.run(&all)? {
         Some(found) => found,
         // All of the other row's values always do it.
-        None => Found { edits: search.without_spares(all)?, is_fewest: false },
+        None => Found { edits: search.pruned(all)?, is_fewest: false },
     };
     let (changes, after) = (search.describe(&edits), search.score(&edits)?);
     Ok(Contrast { changes, before, after, threshold, scale: ranker.scale(), is_fewest })

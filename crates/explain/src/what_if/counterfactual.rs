@@ -1,3 +1,5 @@
+//! Counterfactual explanations (Wachter and others, 2017): the least change that lifts a row.
+
 use faultrank_core::{Features, Ranker, Ranking, Scale};
 use serde::Serialize;
 
@@ -5,7 +7,7 @@ use super::allowed::{Allowed, Domain, Range};
 use super::change::Change;
 use super::search::{Edit, Found, Goal, Search};
 use crate::Error;
-use crate::subject::{Subject, same};
+use crate::explained::{Explained, same};
 
 /// The steps tried at once between a value that falls short and one that works, and how many times.
 const STEPS: usize = 32;
@@ -52,16 +54,16 @@ pub fn counterfactual(
     target: usize,
     allowed: &[Allowed],
 ) -> Result<Option<Counterfactual>, Error> {
-    let subject = Subject::new(ranker, features.columns())?;
-    let values = subject.row(features, row)?;
-    let ranking = Ranking::new(subject.score_features(features)?)?;
+    let explained = Explained::new(ranker, features.columns())?;
+    let values = explained.row(features, row)?;
+    let ranking = Ranking::new(explained.score_features(features)?)?;
     let position = ranking.positions()[row];
     if position <= target {
         return Err(Error::AlreadyThere { position });
     }
-    let domains = domains(&subject, features, allowed)?;
+    let domains = domains(&explained, features, allowed)?;
     let goal = Goal::Above(ranking.scores()[ranking.order()[target]]);
-    let search = Search { subject: &subject, row: &values, goal };
+    let search = Search { explained: &explained, row: &values, goal };
     let Some(Found { mut edits, is_fewest }) = search.run(&all_edits(&domains, &values))? else {
         return Ok(None);
     };
@@ -87,21 +89,21 @@ pub fn counterfactual(
 
 /// Each column's domain, if it may change and the ranker can notice.
 fn domains(
-    subject: &Subject<'_>,
+    explained: &Explained<'_>,
     features: &Features<'_>,
     allowed: &[Allowed],
 ) -> Result<Vec<Option<Domain>>, Error> {
-    let (aligned, used) = (features.align(&subject.columns)?, subject.used());
+    let (aligned, used) = (features.align(&explained.columns)?, explained.used());
     let mut domains: Vec<_> = used.iter().map(|_| None).collect();
     for rule in allowed {
-        let Ok(column) = subject.columns.index(&rule.column) else {
+        let Ok(column) = explained.columns.index(&rule.column) else {
             // A column that only the table has is no mistake, just of no use.
             features.columns().index(&rule.column)?;
             continue;
         };
-        let domain = match subject.columns.categories(column) {
+        let domain = match explained.columns.categories(column) {
             Some(categories) => rule.category_domain(categories, aligned.column(column))?,
-            None => rule.domain(column, aligned.column(column), subject.model)?,
+            None => rule.domain(column, aligned.column(column), explained.model)?,
         };
         if domains[column].replace(domain).is_some() {
             return Err(Error::Allowed { column: rule.column.clone(), reason: "are given twice" });

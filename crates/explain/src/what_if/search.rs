@@ -1,4 +1,4 @@
-//! Finds few edits that take a row's score past a goal.
+//! Finds few edits that take a row's score past a goal, by exhaustive and then beam search.
 //!
 //! It tries every single edit, then every two, and so on while that is affordable. From there it
 //! extends only the most promising sets, and finally drops the edits that turn out to be spare.
@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::change::Change;
 use crate::Error;
-use crate::subject::Subject;
+use crate::explained::Explained;
 
 /// The most sets of one size that are all tried, and the most values in their rows.
 const MAX_SETS: usize = 100_000;
@@ -37,7 +37,7 @@ pub(super) enum Goal {
 
 impl Goal {
     /// How far a score is past the goal; it is reached when this is positive.
-    fn lead(self, score: f64) -> f64 {
+    fn margin(self, score: f64) -> f64 {
         match self {
             Self::Above(bar) => score - bar,
             Self::Below(bar) => bar - score,
@@ -46,7 +46,7 @@ impl Goal {
 }
 
 pub(super) struct Search<'a> {
-    pub(super) subject: &'a Subject<'a>,
+    pub(super) explained: &'a Explained<'a>,
     pub(super) row: &'a [f64],
     pub(super) goal: Goal,
 }
@@ -67,15 +67,18 @@ impl Search<'_> {
         let cost = |set: &Set| set.iter().map(|&at| edits[at].cost).sum::<f64>();
         let budget = MAX_SETS.min(MAX_VALUES / self.row.len().max(1));
         let mut sets: Vec<Set> = (0..edits.len()).map(|at| vec![at]).collect();
-        let (mut tried_all, mut tried_all_smaller) = (true, true);
-        let (mut best, mut stalls) = (f64::NEG_INFINITY, 0);
+        // Whether `sets` has every set of its size, and whether that held for each smaller size.
+        let mut tried_all = true;
+        let mut tried_all_smaller = true;
+        let mut best = f64::NEG_INFINITY;
+        let mut stalls = 0;
         while !sets.is_empty() && stalls < PATIENCE {
-            let leads = self.leads(sets.len(), |at| pick(&sets[at]))?;
-            let mut ranked: Vec<(f64, Set)> = leads.into_iter().zip(sets).collect();
+            let margins = self.margins(sets.len(), |at| pick(&sets[at]))?;
+            let mut ranked: Vec<(f64, Set)> = margins.into_iter().zip(sets).collect();
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let reached = ranked.iter().take_while(|(lead, _)| *lead > 0.0).map(|(_, set)| set);
+            let reached = ranked.iter().take_while(|(margin, _)| *margin > 0.0).map(|(_, set)| set);
             if let Some(set) = reached.min_by(|a, b| cost(a).total_cmp(&cost(b))) {
-                let edits = self.without_spares(pick(set))?;
+                let edits = self.pruned(pick(set))?;
                 return Ok(Some(Found { edits, is_fewest: tried_all_smaller }));
             }
             stalls = if tried_all || ranked[0].0 > best { 0 } else { stalls + 1 };
@@ -89,11 +92,12 @@ impl Search<'_> {
     }
 
     /// Drops edits for as long as the rest reach the goal.
-    pub(super) fn without_spares(&self, mut edits: Vec<Edit>) -> Result<Vec<Edit>, Error> {
+    pub(super) fn pruned(&self, mut edits: Vec<Edit>) -> Result<Vec<Edit>, Error> {
         loop {
-            let leads = self.leads(edits.len(), |at| [&edits[..at], &edits[at + 1..]].concat())?;
-            match (0..edits.len()).max_by(|&a, &b| leads[a].total_cmp(&leads[b])) {
-                Some(spare) if leads[spare] > 0.0 => edits.remove(spare),
+            let margins =
+                self.margins(edits.len(), |at| [&edits[..at], &edits[at + 1..]].concat())?;
+            match (0..edits.len()).max_by(|&a, &b| margins[a].total_cmp(&margins[b])) {
+                Some(spare) if margins[spare] > 0.0 => edits.remove(spare),
                 _ => return Ok(edits),
             };
         }
@@ -107,7 +111,7 @@ impl Search<'_> {
         values: &[f64],
     ) -> Result<Option<usize>, Error> {
         let with = |value: usize| [edits, &[Edit { value: values[value], ..edits[at] }]].concat();
-        Ok(self.leads(values.len(), with)?.iter().position(|&lead| lead > 0.0))
+        Ok(self.margins(values.len(), with)?.iter().position(|&margin| margin > 0.0))
     }
 
     /// The score of the row with these edits.
@@ -120,7 +124,7 @@ impl Search<'_> {
     }
 
     fn change(&self, edit: &Edit) -> Change {
-        let (columns, from, to) = (&self.subject.columns, self.row[edit.column], edit.value);
+        let (columns, from, to) = (&self.explained.columns, self.row[edit.column], edit.value);
         let category = |value| Some(columns.categories(edit.column)?.name(value)?.to_owned());
         Change {
             name: columns.name(edit.column).into(),
@@ -130,12 +134,12 @@ impl Search<'_> {
         }
     }
 
-    fn leads(
+    fn margins(
         &self,
         count: usize,
         edits: impl Fn(usize) -> Vec<Edit> + Sync,
     ) -> Result<Vec<f64>, Error> {
-        Ok(self.scores(count, edits)?.into_iter().map(|score| self.goal.lead(score)).collect())
+        Ok(self.scores(count, edits)?.into_iter().map(|score| self.goal.margin(score)).collect())
     }
 
     /// The scores of `count` variants of the row.
@@ -144,14 +148,16 @@ impl Search<'_> {
         count: usize,
         edits: impl Fn(usize) -> Vec<Edit> + Sync,
     ) -> Result<Vec<f64>, Error> {
-        let size = self.subject.batch_rows();
+        let size = self.explained.batch_rows();
         let batch = |first: usize| {
             let mut rows = Array2::zeros((size.min(count - first), self.row.len()));
             for (variant, mut row) in (first..).zip(rows.rows_mut()) {
                 row.assign(&ndarray::aview1(self.row));
-                edits(variant).iter().for_each(|edit| row[edit.column] = edit.value);
+                for edit in edits(variant) {
+                    row[edit.column] = edit.value;
+                }
             }
-            self.subject.score(rows.view())
+            self.explained.score(rows.view())
         };
         let batches = (0..count).into_par_iter().step_by(size).map(batch);
         Ok(batches.collect::<Result<Vec<_>, _>>()?.concat())

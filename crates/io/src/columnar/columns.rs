@@ -9,7 +9,7 @@ use arrow_array::{Array, ArrayRef, Int64Array, RecordBatch, StringArray, UInt64A
 use faultrank_tables::arrow_schema::{DataType, Schema, SchemaRef};
 use faultrank_tables::{Column, Table};
 
-use crate::input::{check_cells, invalid};
+use crate::input::invalid;
 
 /// Each field of a schema, in chunks.
 pub(crate) struct Columns {
@@ -19,19 +19,16 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
-    /// Checks that the columns are as long as each other, and that texts which are stored once
-    /// and used by many rows are not out of all proportion to a file of `packed` bytes.
+    /// Checks that the columns are as long as each other.
     pub(super) fn new(
         schema: SchemaRef,
         rows: usize,
         chunks: Vec<Vec<ArrayRef>>,
-        packed: u64,
     ) -> io::Result<Self> {
         if chunks.iter().any(|column| column.iter().map(|chunk| chunk.len()).sum::<usize>() != rows)
         {
             return Err(invalid("its columns differ in length; save it again"));
         }
-        check_cells(packed, chunks.iter().flatten().map(|chunk| shared_bytes(chunk)).sum())?;
         Ok(Self { schema, rows, chunks })
     }
 
@@ -93,8 +90,9 @@ fn with_changes(
     })
 }
 
-/// The text of an array whose rows point at shared values, as if each had its own.
-fn shared_bytes(array: &dyn Array) -> u64 {
+/// The text of an array whose rows point at shared values, as if each had its own. Readers check
+/// that it is not out of all proportion to the file.
+pub(super) fn shared_bytes(array: &dyn Array) -> u64 {
     let lengths = |views: &[u128]| views.iter().map(|&view| u64::from(view as u32)).sum();
     match array.data_type() {
         DataType::Utf8View => lengths(array.as_string_view().views()),

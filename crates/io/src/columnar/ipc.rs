@@ -9,7 +9,7 @@ use arrow_ipc::writer::{FileWriter, StreamWriter};
 use arrow_ipc::{Block, Message};
 use faultrank_tables::arrow_schema::SchemaRef;
 
-use super::columns::Columns;
+use super::columns::{Columns, shared_bytes};
 use crate::input::{Input, MAX_HELD, check_cells, invalid};
 
 pub(super) fn read(input: Input) -> io::Result<Columns> {
@@ -40,7 +40,11 @@ pub(super) fn read(input: Input) -> io::Result<Columns> {
             chunks.iter_mut().zip(batch.columns()).for_each(|(all, own)| all.push(own.clone()));
         }
     }
-    Columns::new(schema, rows, chunks, bytes.len() as u64)
+    check_cells(
+        bytes.len() as u64,
+        chunks.iter().flatten().map(|chunk| shared_bytes(chunk)).sum(),
+    )?;
+    Columns::new(schema, rows, chunks)
 }
 
 /// The schema and the blocks that a file's footer lists.

@@ -3,6 +3,7 @@
 mod columns;
 mod ipc;
 mod parquet;
+mod parquet_source;
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,178 +1,157 @@
 //! Parquet files, read a few columns of a row group to a thread.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchReader};
 use bytes::Bytes;
-use faultrank_tables::arrow_schema::{DataType, Field, FieldRef, Schema};
-use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
-    ParquetRecordBatchReaderBuilder,
-};
-use parquet::arrow::{ArrowWriter, ProjectionMask};
+use faultrank_tables::arrow_schema::Schema;
+use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_reader::ArrowReaderMetadata;
 use parquet::basic::{Compression, ConvertedType, Type};
 use parquet::errors::Result;
-use parquet::file::metadata::ParquetMetaData;
+use parquet::file::metadata::{PageIndexPolicy, ParquetMetaData, RowGroupMetaData};
 use parquet::file::properties::WriterProperties;
-use parquet::file::reader::ChunkReader;
 use rayon::prelude::*;
 
-use super::columns::Columns;
+use super::columns::{Columns, shared_bytes};
+use super::parquet_source::{Selection, Source};
 use crate::csv::MAX_COLUMNS;
 use crate::input::{Input, MAX_HELD, check_cells, invalid};
 
-/// The values that are decoded at a time, and the parts that a row group is cut into.
+/// The values that are decoded at a time.
 const BATCH: usize = 1 << 17;
-const PARTS: usize = 64;
+/// The most parts that a row group's columns, and a column's rows, are cut into.
+const PARTS: usize = 16;
+/// A column is shared among threads once it has this many bytes for each of two parts.
+const BYTES_PER_PART: i64 = 8 << 20;
 
-/// Where each thread finds the content.
-enum Content<'a> {
-    File(&'a Path),
-    Memory(Bytes),
-}
-
-/// Some leaves, which make up whole fields, of one row group.
+/// Some leaves, which make up whole fields, of one row group or of some of its rows.
 struct Part {
     row_group: usize,
     leaves: Range<usize>,
+    rows: Option<Range<usize>>,
+}
+
+/// What a part gave, and the [`shared_bytes`] of that.
+struct Decoded {
+    batches: Vec<RecordBatch>,
+    shared_bytes: u64,
 }
 
 pub(super) fn read(path: &Path, input: Input, is_whole: bool) -> io::Result<Columns> {
-    let (content, packed) = match input.length {
-        Some(length) => (Content::File(path), length),
+    let (source, packed) = match input.length {
+        Some(length) => (Source::File(path), length),
         None => {
             let bytes = Bytes::from(input.into_bytes(MAX_HELD)?);
-            (Content::Memory(bytes.clone()), bytes.len() as u64)
+            (Source::Memory(bytes.clone()), bytes.len() as u64)
         }
     };
-    let metadata = content.metadata(is_whole).map_err(damaged)?;
+    let mut metadata = source.metadata(is_whole, PageIndexPolicy::Skip).map_err(damaged)?;
     let leaves = wanted_leaves(metadata.metadata(), is_whole);
     if leaves.len() > MAX_COLUMNS {
         return Err(invalid("it is over the limit of 262,144 columns"));
     }
     check_cells(packed, unpacked_size(metadata.metadata(), &leaves))?;
-    decode(&content, &metadata, &leaves, packed)
+    let parts = parts(metadata.metadata(), &leaves);
+    if parts.iter().any(|part| part.rows.is_some()) {
+        metadata = source.metadata(is_whole, PageIndexPolicy::Optional).map_err(damaged)?;
+    }
+    decode(&source, &metadata, &leaves, &parts, packed)
+}
+
+/// The parts, in the order of row groups, then of columns, then of rows.
+fn parts(metadata: &ParquetMetaData, leaves: &[usize]) -> Vec<Part> {
+    let spans = whole_fields(metadata, leaves);
+    let mut parts = Vec::new();
+    for (row_group, group) in metadata.row_groups().iter().enumerate() {
+        for span in &spans {
+            for rows in row_ranges(group, &leaves[span.clone()]) {
+                parts.push(Part { row_group, leaves: span.clone(), rows });
+            }
+        }
+    }
+    parts
+}
+
+/// Cuts up a large column, such as one of embeddings, if the file says where its pages start.
+fn row_ranges(group: &RowGroupMetaData, leaves: &[usize]) -> Vec<Option<Range<usize>>> {
+    let columns = || leaves.iter().map(|&leaf| group.column(leaf));
+    let largest = columns().map(|column| column.compressed_size()).max().unwrap_or(0);
+    let count = (largest / BYTES_PER_PART).clamp(1, PARTS as i64) as usize;
+    if count == 1 || columns().any(|column| column.offset_index_offset().is_none()) {
+        return vec![None];
+    }
+    let rows = group.num_rows().max(0) as usize;
+    (0..count).map(|part| Some(part * rows / count..(part + 1) * rows / count)).collect()
 }
 
 fn decode(
-    content: &Content<'_>,
+    source: &Source<'_>,
     metadata: &ArrowReaderMetadata,
     leaves: &[usize],
+    parts: &[Part],
     packed: u64,
 ) -> io::Result<Columns> {
-    let schema = content.reader(metadata, Vec::new(), leaves, 1).map_err(damaged)?.schema();
-    let schema =
-        Schema::new_with_metadata(schema.fields().clone(), metadata.schema().metadata().clone());
-    let row_groups = metadata.metadata().row_groups();
-    let spans = whole_fields(metadata.metadata(), leaves);
-    let parts: Vec<Part> = (0..row_groups.len())
-        .flat_map(|row_group| {
-            spans.iter().map(move |leaves| Part { row_group, leaves: leaves.clone() })
-        })
-        .collect();
-    let read_part = |part: &Part| -> Result<Vec<RecordBatch>> {
-        let (group, leaves) = (&row_groups[part.row_group], &leaves[part.leaves.clone()]);
-        let values = leaves.iter().map(|&leaf| group.column(leaf).num_values()).max().unwrap_or(0);
-        let rows = BATCH / (values / group.num_rows().max(1)).max(1) as usize;
-        let reader = content.reader(metadata, vec![part.row_group], leaves, rows.max(1))?;
-        // The footer was checked against the limit, so the pages must not hold more than it says.
-        let most = group.num_rows().max(0) as usize / rows.max(1) + 2;
-        Ok(reader.take(most).collect::<Result<_, _>>()?)
-    };
-    let decoded: Vec<_> = parts.par_iter().with_max_len(1).map(read_part).collect();
+    let no_rows = Selection { row_groups: Vec::new(), rows: None, leaves, batch_rows: 1 };
+    let decode_part = |part: &Part| part.decode(source, metadata, &leaves[part.leaves.clone()]);
+    let (schema, decoded) = rayon::join(
+        || source.reader(metadata, no_rows).map(|reader| reader.schema()),
+        || parts.par_iter().with_max_len(1).map(decode_part).collect::<Vec<_>>(),
+    );
+    let fields = schema.map_err(damaged)?.fields().clone();
+    let schema = Schema::new_with_metadata(fields, metadata.schema().metadata().clone());
 
+    let mut roots: Vec<usize> =
+        leaves.iter().map(|&leaf| metadata.parquet_schema().get_column_root_idx(leaf)).collect();
+    roots.dedup();
     let mut chunks: Vec<Vec<ArrayRef>> = vec![Vec::new(); schema.fields().len()];
-    let mut first_field = 0;
-    for (part, batches) in parts.iter().zip(decoded) {
-        let batches = batches.map_err(damaged)?;
-        if part.leaves.start == 0 {
-            first_field = 0;
+    let mut shared_bytes = 0_u64;
+    for (part, decoded) in parts.iter().zip(decoded) {
+        let decoded = decoded.map_err(damaged)?;
+        let root = metadata.parquet_schema().get_column_root_idx(leaves[part.leaves.start]);
+        let first_field = roots.partition_point(|&earlier| earlier < root);
+        for batch in &decoded.batches {
+            for (chunks, array) in chunks[first_field..].iter_mut().zip(batch.columns()) {
+                chunks.push(array.clone());
+            }
         }
-        for batch in &batches {
-            chunks[first_field..]
-                .iter_mut()
-                .zip(batch.columns())
-                .for_each(|(all, own)| all.push(own.clone()));
-        }
-        first_field += batches.first().map_or(0, RecordBatch::num_columns);
+        shared_bytes = shared_bytes.saturating_add(decoded.shared_bytes);
     }
-    let rows =
-        row_groups.iter().map(|group| group.num_rows() as usize).fold(0, usize::saturating_add);
-    Columns::new(schema.into(), rows, chunks, packed)
+    check_cells(packed, shared_bytes)?;
+    let row_counts = metadata.metadata().row_groups().iter().map(|group| group.num_rows() as usize);
+    Columns::new(schema.into(), row_counts.fold(0, usize::saturating_add), chunks)
 }
 
-impl Content<'_> {
-    /// The footer. Unless the file `is_whole` and so to be written again, texts are read as views,
-    /// which share a dictionary's values instead of copying one for each row.
-    fn metadata(&self, is_whole: bool) -> Result<ArrowReaderMetadata> {
-        let stored = match self {
-            Self::File(path) => {
-                ArrowReaderMetadata::load(&File::open(path)?, ArrowReaderOptions::new())?
-            }
-            Self::Memory(bytes) => ArrowReaderMetadata::load(bytes, ArrowReaderOptions::new())?,
-        };
-        let to_read = |field| as_decoded(field, !is_whole);
-        let fields: Vec<_> = stored.schema().fields().iter().map(to_read).collect();
-        let schema = Schema::new_with_metadata(fields, stored.schema().metadata().clone());
-        let options = ArrowReaderOptions::new().with_schema(schema.into());
-        ArrowReaderMetadata::try_new(stored.metadata().clone(), options)
-    }
-
-    fn reader(
+impl Part {
+    fn decode(
         &self,
+        source: &Source<'_>,
         metadata: &ArrowReaderMetadata,
-        row_groups: Vec<usize>,
         leaves: &[usize],
-        batch_rows: usize,
-    ) -> Result<ParquetRecordBatchReader> {
-        fn build<T: ChunkReader + 'static>(
-            builder: ParquetRecordBatchReaderBuilder<T>,
-            row_groups: Vec<usize>,
-            leaves: &[usize],
-            batch_rows: usize,
-        ) -> Result<ParquetRecordBatchReader> {
-            let mask = ProjectionMask::leaves(builder.parquet_schema(), leaves.iter().copied());
-            builder
-                .with_row_groups(row_groups)
-                .with_projection(mask)
-                .with_batch_size(batch_rows)
-                .build()
+    ) -> Result<Decoded> {
+        let group = metadata.metadata().row_group(self.row_group);
+        let values = leaves.iter().map(|&leaf| group.column(leaf).num_values()).max().unwrap_or(0);
+        let values_per_row = (values / group.num_rows().max(1)).max(1) as usize;
+        let batch_rows = (BATCH / values_per_row).max(1);
+        let selection = Selection {
+            row_groups: vec![self.row_group],
+            rows: self.rows.clone(),
+            leaves,
+            batch_rows,
+        };
+        // The footer was checked against the limit, so the pages must not hold more than it says.
+        let most_batches = group.num_rows().max(0) as usize / batch_rows + 2;
+        let mut decoded = Decoded { batches: Vec::new(), shared_bytes: 0 };
+        for batch in source.reader(metadata, selection)?.take(most_batches) {
+            let batch = batch?;
+            decoded.shared_bytes +=
+                batch.columns().iter().map(|array| shared_bytes(array)).sum::<u64>();
+            decoded.batches.push(batch);
         }
-        // A file is opened again for each reader, as its clones would share one position.
-        let metadata = metadata.clone();
-        match self {
-            Self::File(path) => {
-                let builder =
-                    ParquetRecordBatchReaderBuilder::new_with_metadata(File::open(path)?, metadata);
-                build(builder, row_groups, leaves, batch_rows)
-            }
-            Self::Memory(bytes) => {
-                let builder =
-                    ParquetRecordBatchReaderBuilder::new_with_metadata(bytes.clone(), metadata);
-                build(builder, row_groups, leaves, batch_rows)
-            }
-        }
+        Ok(decoded)
     }
-}
-
-/// A field with the types that the decoder is to give it.
-fn as_decoded(field: &FieldRef, with_views: bool) -> FieldRef {
-    let nested = |field| as_decoded(field, with_views);
-    let kind = match field.data_type() {
-        DataType::Utf8 | DataType::LargeUtf8 if with_views => DataType::Utf8View,
-        DataType::Binary | DataType::LargeBinary if with_views => DataType::BinaryView,
-        // pandas saves a category of truth values so, and the decoder cannot rebuild one.
-        DataType::Dictionary(_, values) if **values == DataType::Boolean => DataType::Boolean,
-        DataType::Struct(children) => DataType::Struct(children.iter().map(nested).collect()),
-        DataType::List(item) => DataType::List(nested(item)),
-        DataType::LargeList(item) => DataType::LargeList(nested(item)),
-        _ => return field.clone(),
-    };
-    Arc::new(Field::clone(field).with_data_type(kind))
 }
 
 /// Every leaf, but for the raw bytes that `datasets` keeps beside an image's or a sound's path.

@@ -81,6 +81,32 @@ fn a_list_column_is_a_matrix() {
     );
 }
 
+#[cfg(feature = "parquet")]
+#[test]
+fn a_large_column_that_threads_share_keeps_its_rows_in_order() {
+    use std::sync::Arc;
+
+    use arrow_array::types::Float64Type;
+    use arrow_array::{ArrayRef, ListArray, RecordBatch, StringArray};
+    use parquet::arrow::ArrowWriter;
+
+    let (rows, width) = (33_001, 100);
+    let values =
+        ndarray::Array2::from_shape_fn((rows, width), |(row, at)| (row * width + at) as f64);
+    let lists = values.rows().into_iter().map(|row| Some(row.into_iter().copied().map(Some)));
+    let lists: ArrayRef = Arc::new(ListArray::from_iter_primitive::<Float64Type, _, _>(lists));
+    let ids: ArrayRef =
+        Arc::new(StringArray::from_iter_values((0..rows).map(|row| format!("r{row}"))));
+    let batch = RecordBatch::try_from_iter([("values", lists), ("id", ids)]).unwrap();
+    let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
+    writer.write(&batch).unwrap();
+    let saved = file(writer.into_inner().unwrap());
+
+    let sheet = read_sheet(saved.path(), "values").unwrap();
+    assert_eq!(sheet.values.view().to_f64(), values);
+    assert_eq!(sheet.ids.get(rows - 1), "r33000");
+}
+
 #[test]
 fn exports_of_labelling_tools_need_no_options() {
     let outputs = file(OUTPUTS);

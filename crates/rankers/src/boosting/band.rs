@@ -35,7 +35,9 @@ pub(super) fn bands(columns: Vec<&BinnedColumn>) -> Vec<Band<'_>> {
     }
     let per_band = if rows < ROWS_BEYOND_CACHE { 1 } else { BLOCKS_PER_LINE };
     let mut layouts = Vec::new();
-    for (columns, per_band, is_sparse) in [(dense, per_band, false), (sparse, BLOCKS_PER_LINE, true)] {
+    for (columns, per_band, is_sparse) in
+        [(dense, per_band, false), (sparse, BLOCKS_PER_LINE, true)]
+    {
         let mut blocks = blocks(columns).into_iter().peekable();
         while blocks.peek().is_some() {
             layouts.push((Vec::from_iter(blocks.by_ref().take(per_band)), is_sparse));

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::block::Rows;
-use super::category_search::{CategorySearch, FoundSet};
+use super::category_search::{BestSet, CategorySearch};
 use super::sums::Sums;
 use crate::category_bins::{CategoryColumn, MAX_BINS, RankedBin};
 
@@ -73,7 +73,7 @@ pub(super) fn search_category_bands<'a>(
     bands: &[CategoryBand<'a>],
     tasks: [CategoryTask<'_>; 2],
     histograms: [&mut Vec<Vec<Sums>>; 2],
-) -> [Option<FoundSet<'a>>; 2] {
+) -> [Option<BestSet<'a>>; 2] {
     let Some(first) = bands.first() else { return [None, None] };
     let [small, large] = histograms;
     small.resize_with(bands.len(), Vec::new);
@@ -84,7 +84,7 @@ pub(super) fn search_category_bands<'a>(
     jobs.map(|(band, small, large)| band.search_siblings(tasks, small, large)).reduce(
         || [None, None],
         |[small, large], [next_small, next_large]| {
-            [FoundSet::better(small, next_small), FoundSet::better(large, next_large)]
+            [BestSet::better(small, next_small), BestSet::better(large, next_large)]
         },
     )
 }
@@ -112,7 +112,7 @@ impl<'a> CategoryBand<'a> {
         tasks: [CategoryTask<'_>; 2],
         small: &mut Vec<Sums>,
         large: &mut Vec<Sums>,
-    ) -> [Option<FoundSet<'a>>; 2] {
+    ) -> [Option<BestSet<'a>>; 2] {
         self.build(tasks[0].rows, small);
         if !tasks[1].rows.numbers.is_empty() {
             self.build(tasks[1].rows, large);
@@ -152,11 +152,11 @@ impl<'a> CategoryBand<'a> {
         search: &CategorySearch,
         mut histogram: &[Sums],
         ranked: &mut Vec<RankedBin>,
-    ) -> Option<FoundSet<'a>> {
+    ) -> Option<BestSet<'a>> {
         let mut best = None;
         for bundle in &self.bundles {
             let (own, rest) = histogram.split_at(bundle.height);
-            best = FoundSet::better(best, bundle.search(search, own, ranked));
+            best = BestSet::better(best, bundle.search(search, own, ranked));
             histogram = rest;
         }
         best
@@ -169,7 +169,7 @@ impl<'a> Bundle<'a> {
         search: &CategorySearch,
         joint: &[Sums],
         ranked: &mut Vec<RankedBin>,
-    ) -> Option<FoundSet<'a>> {
+    ) -> Option<BestSet<'a>> {
         if let [column] = self.columns[..] {
             return search.best(column, joint, ranked);
         }
@@ -182,7 +182,7 @@ impl<'a> Bundle<'a> {
                     *sums += run.iter().copied().sum();
                 }
             }
-            best = FoundSet::better(best, search.best(column, &own, ranked));
+            best = BestSet::better(best, search.best(column, &own, ranked));
             stride *= column.height();
         }
         best

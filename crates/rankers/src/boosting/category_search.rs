@@ -25,7 +25,7 @@ pub(super) struct CategorySearch {
 
 /// The best set in some columns.
 #[derive(Clone)]
-pub(super) struct FoundSet<'a> {
+pub(super) struct BestSet<'a> {
     pub(super) column: &'a CategoryColumn,
     /// The bins that go left.
     pub(super) bins: Vec<u16>,
@@ -36,7 +36,7 @@ pub(super) struct FoundSet<'a> {
     pub(super) criterion: Criterion,
 }
 
-impl FoundSet<'_> {
+impl BestSet<'_> {
     /// The one with more merit; the first on a tie.
     pub(super) fn better(first: Option<Self>, second: Option<Self>) -> Option<Self> {
         match (first, second) {
@@ -73,13 +73,13 @@ impl CategorySearch {
         column: &'a CategoryColumn,
         histogram: &[Sums],
         ranked: &mut Vec<RankedBin>,
-    ) -> Option<FoundSet<'a>> {
+    ) -> Option<BestSet<'a>> {
         if histogram.len() - 1 <= self.settings.max_for_one_hot {
             return self.best_single(column, histogram);
         }
         let ends = both_ends(self.rank(histogram, ranked), self.settings.max_in_set);
         let [low, high] = ends.map(|bins| self.best_run(column, histogram, bins));
-        FoundSet::better(low, high)
+        BestSet::better(low, high)
     }
 
     /// The best split of one category from all the others.
@@ -87,7 +87,7 @@ impl CategorySearch {
         &self,
         column: &'a CategoryColumn,
         histogram: &[Sums],
-    ) -> Option<FoundSet<'a>> {
+    ) -> Option<BestSet<'a>> {
         let (mut best, mut merit) = (None, self.to_beat);
         for (bin, &left) in (0..).zip(histogram).skip(1) {
             let right = self.total - left;
@@ -99,7 +99,7 @@ impl CategorySearch {
         }
         let bin = best?;
         let left = histogram[usize::from(bin)];
-        Some(FoundSet { column, bins: vec![bin], left, merit, criterion: self.criterion })
+        Some(BestSet { column, bins: vec![bin], left, merit, criterion: self.criterion })
     }
 
     /// The bins that have enough rows, each with the value to sort it by.
@@ -126,7 +126,7 @@ impl CategorySearch {
         column: &'a CategoryColumn,
         histogram: &[Sums],
         mut bins: Vec<u16>,
-    ) -> Option<FoundSet<'a>> {
+    ) -> Option<BestSet<'a>> {
         let criterion = self.criterion.with_more_l2(self.settings.l2);
         let (mut best_length, mut merit) = (None, self.to_beat);
         let (mut left, mut last_tried) = (Sums::default(), 0);
@@ -150,6 +150,6 @@ impl CategorySearch {
         }
         bins.truncate(best_length?);
         let left = bins.iter().map(|&bin| histogram[usize::from(bin)]).sum();
-        Some(FoundSet { column, bins, left, merit, criterion })
+        Some(BestSet { column, bins, left, merit, criterion })
     }
 }

@@ -42,7 +42,8 @@ impl Dense {
         part: Range<usize>,
         histograms: &mut [Histogram],
     ) {
-        let all = Source { bins: &self.bins[self.padding..], stride: blocks.len(), sums: rows.sums };
+        let all =
+            Source { bins: &self.bins[self.padding..], stride: blocks.len(), sums: rows.sums };
         let upcoming = |first: usize| rows.numbers.get(first..).unwrap_or_default();
         if let [block] = blocks {
             let ahead = Ahead { source: all, rows: upcoming(part.start + LOOK_AHEAD), slowness: 0 };

@@ -52,7 +52,8 @@ impl<'a> EarlyStopping<'a> {
         self.rounds += 1;
         let loss = self.loss.value(&self.scores)?;
         if loss < self.best_loss {
-            (self.best_rounds, self.best_loss) = (self.rounds, loss);
+            self.best_rounds = self.rounds;
+            self.best_loss = loss;
         }
         Ok(self.rounds - self.best_rounds >= self.patience)
     }

@@ -1,4 +1,7 @@
 //! Grows one tree, always splitting the leaf that gains most.
+//!
+//! After a split, only the smaller child's histograms are built from its rows. The larger child's
+//! are the parent's less those.
 
 use std::ops::Range;
 
@@ -8,14 +11,14 @@ use rayon::prelude::*;
 use super::band::Band;
 use super::block::{Block, Rows};
 use super::category_band::{CategoryBand, CategoryTask, search_category_bands};
-use super::category_search::{CategorySearch, FoundSet};
+use super::category_search::{BestSet, CategorySearch};
 use super::histogram::Histogram;
 use super::partition::Partition;
 use super::pass::{Task, search_bands};
 use super::settings::Boosting;
-use super::splitting::{Criterion, Found, Search};
+use super::splitting::{BestCut, Criterion, Search};
 use super::sums::{CHUNK, Sums};
-use crate::sapling::{Division, Sapling};
+use crate::tree_builder::{Division, TreeBuilder};
 use crate::{MAX_DEPTH, Tree};
 
 /// A smaller leaf's histograms are quicker to build again than to fetch from memory.
@@ -55,11 +58,11 @@ struct Leaf<'a> {
     depth: usize,
     total: Sums,
     value: f64,
-    best: Option<Choice<'a>>,
+    best: Option<BestSplit<'a>>,
     kept: Option<Histograms>,
 }
 
-struct Choice<'a> {
+struct BestSplit<'a> {
     division: Division<'a>,
     /// The derivatives of the rows that go left.
     left: Sums,
@@ -71,7 +74,7 @@ struct Choice<'a> {
 impl<'a> Grower<'a> {
     /// Grows a tree on these ascending rows, and adds its values to their scores.
     pub(super) fn grow(mut self, rows: &[u32], scores: &mut [f64]) -> Result<Tree, Error> {
-        let mut tree = Sapling::default();
+        let mut tree = TreeBuilder::default();
         self.buffers.partition.reset(rows);
         let total = rows.par_chunks(CHUNK).map(|rows| self.total_of(rows)).sum();
         let mut root = self.leaf(&mut tree, 0..rows.len(), 0, total, &self.criterion);
@@ -94,7 +97,7 @@ impl<'a> Grower<'a> {
 
     fn leaf(
         &self,
-        tree: &mut Sapling,
+        tree: &mut TreeBuilder,
         range: Range<usize>,
         depth: usize,
         total: Sums,
@@ -107,9 +110,9 @@ impl<'a> Grower<'a> {
 
     fn split(
         &mut self,
-        tree: &mut Sapling,
+        tree: &mut TreeBuilder,
         parent: Leaf<'a>,
-        choice: &Choice<'a>,
+        choice: &BestSplit<'a>,
         is_last: bool,
     ) -> [Leaf<'a>; 2] {
         let ranges = self.buffers.partition.split(parent.range, &choice.division);
@@ -196,7 +199,7 @@ impl<'a> Grower<'a> {
         category_tasks: [CategoryTask<'_>; 2],
         [small, large]: [Option<&mut Histograms>; 2],
         [small_scratch, large_scratch]: &mut [Vec<Vec<Sums>>; 2],
-    ) -> (Vec<[Option<Found>; 2]>, [Option<FoundSet<'a>>; 2]) {
+    ) -> (Vec<[Option<BestCut>; 2]>, [Option<BestSet<'a>>; 2]) {
         let (to_keep, small) = Histograms::or_scratch(small, small_scratch);
         let (parents, large) = Histograms::or_scratch(large, large_scratch);
         let mut cuts = || search_bands(self.bands, tasks, to_keep, parents);
@@ -220,9 +223,9 @@ impl<'a> Grower<'a> {
     fn choose(
         &self,
         total: Sums,
-        by_block: impl Iterator<Item = Option<Found>>,
-        set: Option<FoundSet<'a>>,
-    ) -> Option<Choice<'a>> {
+        by_block: impl Iterator<Item = Option<BestCut>>,
+        set: Option<BestSet<'a>>,
+    ) -> Option<BestSplit<'a>> {
         let cuts = self.blocks().zip(by_block).filter_map(|(block, found)| Some((block, found?)));
         let cut = cuts.min_by(|a, b| b.1.merit.total_cmp(&a.1.merit));
         let (division, left, merit, criterion) = match (cut, set) {
@@ -235,7 +238,7 @@ impl<'a> Grower<'a> {
                 (division, found.left, found.merit.into(), self.criterion)
             }
         };
-        Some(Choice { division, left, gain: self.criterion.gain(total, merit), criterion })
+        Some(BestSplit { division, left, gain: self.criterion.gain(total, merit), criterion })
     }
 
     fn release(&mut self, leaf: &mut Leaf<'a>) {
@@ -257,7 +260,7 @@ impl Histograms {
 }
 
 /// The position of the leaf that gains most, and its split.
-fn take_most_gainful<'a>(leaves: &mut [Leaf<'a>]) -> Option<(usize, Choice<'a>)> {
+fn take_most_gainful<'a>(leaves: &mut [Leaf<'a>]) -> Option<(usize, BestSplit<'a>)> {
     let gains =
         leaves.iter().enumerate().filter_map(|(at, leaf)| Some((at, leaf.best.as_ref()?.gain)));
     let (index, _) = gains.max_by(|a, b| a.1.total_cmp(&b.1))?;

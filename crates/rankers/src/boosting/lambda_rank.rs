@@ -1,7 +1,14 @@
-//! The LambdaRank objective, with LightGBM's truncation and normalisation.
+//! The LambdaRank objective (Burges, 2010), with LightGBM's truncation and normalisation.
 //!
-//! Each pair of rows in a group with different relevance pulls on both, by the chance that their
-//! scores order them wrongly times the change in NDCG from swapping them.
+//! Take two rows of a group, of which i is the more relevant. With ρ = 1 / (1 + exp(sᵢ − sⱼ)), the
+//! chance that their scores order them wrongly, and Δ the change in NDCG from swapping them,
+//!
+//! ```text
+//! λ = ρ Δ / (0.01 + |sᵢ − sⱼ|)
+//! ```
+//!
+//! is taken from the gradient of i and added to that of j, and λ (1 − ρ) is added to both Hessians.
+//! A group's derivatives are then scaled by log₂(1 + Σλ) / Σλ.
 
 use faultrank_core::{Error, Examples, Groups};
 use faultrank_numeric::exp;
@@ -90,12 +97,12 @@ impl Loss for LambdaRank<'_> {
 
     fn differentiate(&mut self, scores: &[f64], derivatives: &mut [Derivatives]) {
         let level = Level::new();
-        self.groups.par_iter_mut().for_each_init(Placed::default, |placed, members| {
+        self.groups.par_iter_mut().for_each_init(RankedGroup::default, |group, members| {
             for member in members.iter_mut() {
                 member.score = scores[member.row as usize];
             }
             members.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.row.cmp(&b.row)));
-            dispatch!(level, simd => placed.differentiate(simd, members, &self.discounts, self.truncation));
+            dispatch!(level, simd => group.differentiate(simd, members, &self.discounts, self.truncation));
         });
         for member in self.groups.iter().flatten() {
             let weight = self.weights.map_or(1.0, |weights| weights[member.row as usize] as f32);
@@ -119,19 +126,19 @@ impl Loss for LambdaRank<'_> {
 
 /// One group by place, a field to an array and [`LANES`] places to an element.
 #[derive(Default)]
-struct Placed(Vec<Places>);
+struct RankedGroup(Vec<RankedRows>);
 
 #[derive(Clone, Default)]
-struct Places {
+struct RankedRows {
     gain: [f32; LANES],
     score: [f32; LANES],
     /// e to the score, so that a pair needs no exponential of its own.
-    strength: [f32; LANES],
+    exp_score: [f32; LANES],
     gradient: [f32; LANES],
     hessian: [f32; LANES],
 }
 
-impl Placed {
+impl RankedGroup {
     /// Sets the derivatives of members that are sorted by descending score.
     #[inline(always)]
     fn differentiate<S: Simd>(
@@ -142,16 +149,17 @@ impl Placed {
         truncation: usize,
     ) {
         let (highest, lowest) = (members[0].score, members[members.len() - 1].score);
+        // Scores are measured from a centre that keeps their exponentials within `f32`.
         self.load(members, highest.midpoint(lowest.max(highest - 80.0)));
         // Pairs far apart count for less, except at the start when all scores are equal.
-        let closeness = if highest == lowest { 1.0 } else { 0.01 };
-        let mut total_pull = 0.0;
+        let gap_offset = if highest == lowest { 1.0 } else { 0.01 };
+        let mut total_lambda = 0.0;
         for place in 0..truncation.min(members.len() - 1) {
-            total_pull +=
-                2.0 * self.pair_with_later(simd, place, members.len(), discounts, closeness);
+            total_lambda +=
+                2.0 * self.pair_with_later(simd, place, members.len(), discounts, gap_offset);
         }
-        let norm = if total_pull > 0.0 {
-            (f64::from(total_pull).ln_1p() / f64::from(total_pull) * std::f64::consts::LOG2_E)
+        let norm = if total_lambda > 0.0 {
+            (f64::from(total_lambda).ln_1p() / f64::from(total_lambda) * std::f64::consts::LOG2_E)
                 as f32
         } else {
             1.0
@@ -170,19 +178,19 @@ impl Placed {
     fn load(&mut self, members: &[Member], centre: f64) {
         self.0.clear();
         for members in members.chunks(LANES) {
-            let mut places = Places::default();
+            let mut places = RankedRows::default();
             for (lane, member) in members.iter().enumerate() {
-                (places.gain[lane], places.score[lane]) =
-                    (member.gain, (member.score - centre) as f32);
+                places.gain[lane] = member.gain;
+                places.score[lane] = (member.score - centre) as f32;
             }
-            for (strength, &score) in places.strength.iter_mut().zip(&places.score) {
-                *strength = exp(score);
+            for (exp_score, &score) in places.exp_score.iter_mut().zip(&places.score) {
+                *exp_score = exp(score);
             }
             self.0.push(places);
         }
     }
 
-    /// Adds the pairs of one place with each later one, and returns the sum of their pulls.
+    /// Adds the pairs of one place with each later one, and returns the sum of their λ.
     #[inline(always)]
     fn pair_with_later<S: Simd>(
         &mut self,
@@ -190,12 +198,13 @@ impl Placed {
         place: usize,
         len: usize,
         discounts: &[f32],
-        closeness: f32,
+        gap_offset: f32,
     ) -> f32 {
         let (own, lane) = (&self.0[place / LANES], place % LANES);
         let splat = |value: f32| f32x16::splat(simd, value);
-        let (gain, score, strength) =
-            (splat(own.gain[lane]), splat(own.score[lane]), splat(own.strength[lane]));
+        let gain = splat(own.gain[lane]);
+        let score = splat(own.score[lane]);
+        let exp_score = splat(own.exp_score[lane]);
         let (zero, discount) = (splat(0.0), splat(discounts[place]));
         let lanes = f32x16::from_fn(simd, |lane| lane as f32);
         let (mut own_gradient, mut own_hessian, mut total) = (zero, zero, zero);
@@ -207,20 +216,20 @@ impl Placed {
             let gain_gap = gain - load(&other.gain);
             let discount_gap =
                 discount - f32x16::from_slice(simd, &discounts[index * LANES..][..LANES]);
-            let swap = is_later.select(
-                gain_gap * discount_gap / ((score - load(&other.score)).abs() + closeness),
+            let ndcg_change = is_later.select(
+                gain_gap * discount_gap / ((score - load(&other.score)).abs() + gap_offset),
                 zero,
             );
-            let per_strength = splat(1.0) / (strength + load(&other.strength));
-            let (wins, loses) = (strength * per_strength, load(&other.strength) * per_strength);
+            let per_total = splat(1.0) / (exp_score + load(&other.exp_score));
+            let (wins, loses) = (exp_score * per_total, load(&other.exp_score) * per_total);
             // Positive if this place should stay above the other.
-            let pull = swap * gain_gap.simd_gt(0.0).select(loses, wins);
-            let hessian = swap.abs() * wins * loses;
-            (load(&other.gradient) + pull).store_array(&mut other.gradient);
+            let lambda = ndcg_change * gain_gap.simd_gt(0.0).select(loses, wins);
+            let hessian = ndcg_change.abs() * wins * loses;
+            (load(&other.gradient) + lambda).store_array(&mut other.gradient);
             (load(&other.hessian) + hessian).store_array(&mut other.hessian);
-            own_gradient -= pull;
+            own_gradient -= lambda;
             own_hessian += hessian;
-            total += pull.abs();
+            total += lambda.abs();
         }
         let own = &mut self.0[place / LANES];
         own.gradient[lane] += own_gradient.reduce_sum();

@@ -1,4 +1,5 @@
-//! The objective for targets of 0 and 1.
+//! The objective for targets y of 0 and 1. With p the sigmoid of the score, the loss is
+//! −y ln p − (1 − y) ln(1 − p), its gradient p − y, and its Hessian p (1 − p).
 
 use faultrank_core::{Error, Examples};
 use faultrank_numeric::exp;

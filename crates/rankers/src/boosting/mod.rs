@@ -196,8 +196,8 @@ impl<'a, 'e> Fit<'a, 'e> {
     fn sample(&mut self, rng: &mut SeededRng) {
         let Boosting { row_share, column_share, .. } = *self.settings;
         if row_share < 1.0 {
-            (self.in_bag, self.out_of_bag) =
-                (0..self.scores.len() as u32).partition(|_| rng.random_bool(row_share));
+            let rows = 0..self.scores.len() as u32;
+            (self.in_bag, self.out_of_bag) = rows.partition(|_| rng.random_bool(row_share));
         }
         if column_share < 1.0 {
             let available = self.columns.len() + self.category_columns.len();

@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::sums::CHUNK;
-use crate::sapling::Division;
+use crate::tree_builder::Division;
 
 /// Row numbers, leaf by leaf, and ascending within a leaf.
 #[derive(Default)]
@@ -123,7 +123,8 @@ fn deal<S: Simd>(
         for (lane, &row) in rows.iter().enumerate() {
             ways |= u64::from(goes_left(row as usize)) << lane;
         }
-        let (rows, is_left) = (S::u32s::from_slice(simd, rows), S::mask32s::from_bitmask(simd, ways));
+        let (rows, is_left) =
+            (S::u32s::from_slice(simd, rows), S::mask32s::from_bitmask(simd, ways));
         rows.compress(is_left).store_slice(&mut left[on_left..][..lanes]);
         rows.compress(!is_left).store_slice(&mut right[seen - on_left..][..lanes]);
         on_left += ways.count_ones() as usize;

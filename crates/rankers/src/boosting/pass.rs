@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::band::Band;
 use super::block::Rows;
 use super::histogram::{Histogram, LANES};
-use super::splitting::{Found, Search};
+use super::splitting::{BestCut, Search};
 use super::sums::Sums;
 
 /// The histogram updates that justify waking another thread.
@@ -35,7 +35,7 @@ struct Job<'a, 'b> {
     band: &'a Band<'b>,
     to_keep: &'a mut [Histogram],
     parents: &'a mut [Histogram],
-    found: &'a mut [[Option<Found>; 2]],
+    found: &'a mut [[Option<BestCut>; 2]],
 }
 
 /// Each block's best cut for the smaller and the larger leaf.
@@ -46,7 +46,7 @@ pub(super) fn search_bands(
     tasks: [Task<'_>; 2],
     mut to_keep: &mut [Histogram],
     mut parents: &mut [Histogram],
-) -> Vec<[Option<Found>; 2]> {
+) -> Vec<[Option<BestCut>; 2]> {
     let mut found = vec![[None; 2]; bands.iter().map(|band| band.blocks.len()).sum()];
     let mut rest = &mut found[..];
     let mut jobs = Vec::with_capacity(bands.len());

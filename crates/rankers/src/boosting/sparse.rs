@@ -67,7 +67,8 @@ impl Sparse {
                 }
             }
             for (&cell, &owner) in cells[..count].iter().zip(&owners) {
-                let histogram = histograms[usize::from(cell) / CELLS_PER_BLOCK].0.as_flattened_mut();
+                let histogram =
+                    histograms[usize::from(cell) / CELLS_PER_BLOCK].0.as_flattened_mut();
                 histogram[usize::from(cell) % CELLS_PER_BLOCK] += sums[usize::from(owner)].0;
             }
         }

@@ -36,7 +36,7 @@ pub(super) struct Search {
 
 /// The best cut in a block.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Found {
+pub(super) struct BestCut {
     pub(super) lane: usize,
     pub(super) cut: Cut,
     /// The derivatives of the rows that go left.
@@ -45,7 +45,7 @@ pub(super) struct Found {
     pub(super) merit: f32,
 }
 
-impl Found {
+impl BestCut {
     fn beats(&self, other: &Self) -> bool {
         self.merit > other.merit || (self.merit == other.merit && self.lane < other.lane)
     }
@@ -127,9 +127,9 @@ impl Search {
         simd: S,
         histogram: &Histogram,
         height: usize,
-    ) -> Option<Found> {
+    ) -> Option<BestCut> {
         let missing = &histogram.0[usize::from(MISSING)];
-        let mut best: Option<Found> = None;
+        let mut best: Option<BestCut> = None;
         for missing_left in [true, false] {
             let start = if missing_left { missing } else { &[0; LANES] };
             let values = &histogram.0[1..height];
@@ -154,13 +154,13 @@ impl Search {
         merits: &[f32; LANES],
         last_bins: &[i32; LANES],
         missing_left: bool,
-    ) -> Option<Found> {
+    ) -> Option<BestCut> {
         let merit = merits.iter().copied().fold(0.0, f32::max);
         let lane = merits.iter().position(|&own| own == merit).filter(|_| merit > self.to_beat)?;
         let bin = last_bins[lane] as u8;
         let first_bin = if missing_left { MISSING } else { MISSING + 1 };
         let left = histogram.sum(lane, first_bin..=bin);
-        Some(Found { lane, cut: Cut { bin, missing_left }, left, merit })
+        Some(BestCut { lane, cut: Cut { bin, missing_left }, left, merit })
     }
 
     /// Each lane's best merit and its bin, moving one bin after another to the left side.

@@ -19,12 +19,12 @@ pub(super) struct Entry {
 
 /// The weight of each class among some rows.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tally {
+pub(super) struct ClassWeights {
     negative: f64,
     positive: f64,
 }
 
-impl Tally {
+impl ClassWeights {
     pub(super) fn of_row(positive: bool, weight: f64) -> Self {
         let (negative, positive) = if positive { (0.0, weight) } else { (weight, 0.0) };
         Self { negative, positive }
@@ -63,14 +63,14 @@ impl Tally {
 
 /// A node's rows: the same stretch of every column.
 #[derive(Clone, Debug)]
-pub(super) struct Part {
+pub(super) struct NodeRows {
     pub(super) span: Range<usize>,
-    pub(super) tally: Tally,
+    pub(super) weights: ClassWeights,
 }
 
 /// A split of one column between two neighbouring entries.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Gap {
+pub(super) struct SplitPoint {
     pub(super) column: usize,
     pub(super) below: Entry,
     pub(super) above: Entry,
@@ -85,28 +85,29 @@ pub(super) struct Grower {
     /// Column after column. Within each node's span, ranks ascend.
     pub(super) entries: Vec<Entry>,
     /// Each row's class and weight.
-    pub(super) rows: Vec<Tally>,
+    pub(super) rows: Vec<ClassWeights>,
     goes_left: Vec<bool>,
     spare: Vec<Entry>,
 }
 
 impl Grower {
-    pub(super) fn root(&mut self) -> Part {
+    pub(super) fn root(&mut self) -> NodeRows {
         self.goes_left.resize(self.rows.len(), false);
-        let tally = self.rows.iter().fold(Tally::default(), |sum, &row| sum.plus(row));
-        Part { span: 0..self.rows.len(), tally }
+        let weights = self.rows.iter().fold(ClassWeights::default(), |sum, &row| sum.plus(row));
+        NodeRows { span: 0..self.rows.len(), weights }
     }
 
     /// The best split of a node, unless it is pure or its rows are identical.
-    pub(super) fn best_gap(&self, part: &Part) -> Option<Gap> {
-        if !part.tally.is_mixed() {
+    pub(super) fn best_split(&self, part: &NodeRows) -> Option<SplitPoint> {
+        if !part.weights.is_mixed() {
             return None;
         }
         let best_in = |(column, entries): (usize, &[Entry])| {
-            self.best_in_column(column, &entries[part.span.clone()], part.tally)
+            self.best_in_column(column, &entries[part.span.clone()], part.weights)
         };
-        let better =
-            |first: Gap, next: Gap| if next.impurity < first.impurity { next } else { first };
+        let better = |first: SplitPoint, next: SplitPoint| {
+            if next.impurity < first.impurity { next } else { first }
+        };
         if self.is_large(part) {
             let columns = self.entries.par_chunks(self.rows.len());
             columns.enumerate().filter_map(best_in).reduce_with(better)
@@ -115,39 +116,50 @@ impl Grower {
         }
     }
 
-    fn is_large(&self, part: &Part) -> bool {
+    fn is_large(&self, part: &NodeRows) -> bool {
         self.entries.len() >= PARALLEL_FROM
             && self.entries.len() / self.rows.len() * part.span.len() >= PARALLEL_FROM
     }
 
     #[inline]
-    fn best_in_column(&self, column: usize, entries: &[Entry], total: Tally) -> Option<Gap> {
+    fn best_in_column(
+        &self,
+        column: usize,
+        entries: &[Entry],
+        total: ClassWeights,
+    ) -> Option<SplitPoint> {
         let missing = entries.iter().rev().take_while(|entry| entry.rank == MISSING).count();
         let (present, missing) = entries.split_at(entries.len() - missing);
-        let gap = |missing_left, (at, impurity): (usize, f64)| Gap {
+        let split = |missing_left, (at, impurity): (usize, f64)| SplitPoint {
             column,
             below: entries[at],
             above: entries[at + 1],
             missing_left,
             impurity,
         };
-        let on_right = self.sweep(entries, Tally::default(), total)?;
+        let on_right = self.sweep(entries, ClassWeights::default(), total)?;
         if missing.is_empty() {
-            return Some(gap(None, on_right));
+            return Some(split(None, on_right));
         }
-        let missing = missing.iter().fold(Tally::default(), |sum, e| sum.plus(self.tally(e)));
+        let missing =
+            missing.iter().fold(ClassWeights::default(), |sum, e| sum.plus(self.weights(e)));
         Some(match self.sweep(present, missing, total) {
-            Some(on_left) if on_left.1 < on_right.1 => gap(Some(true), on_left),
-            _ => gap(Some(false), on_right),
+            Some(on_left) if on_left.1 < on_right.1 => split(Some(true), on_left),
+            _ => split(Some(false), on_right),
         })
     }
 
     /// The last entry to add to `left` for the least impurity, and that impurity.
     #[inline]
-    fn sweep(&self, entries: &[Entry], mut left: Tally, total: Tally) -> Option<(usize, f64)> {
+    fn sweep(
+        &self,
+        entries: &[Entry],
+        mut left: ClassWeights,
+        total: ClassWeights,
+    ) -> Option<(usize, f64)> {
         let mut best = (0, f64::INFINITY);
         for (at, pair) in entries.windows(2).enumerate() {
-            left = left.plus(self.tally(&pair[0]));
+            left = left.plus(self.weights(&pair[0]));
             let impurity = total.impurity_after(left);
             let is_better = (pair[0].rank != pair[1].rank) & (impurity < best.1);
             best = std::hint::select_unpredictable(is_better, (at, impurity), best);
@@ -156,29 +168,29 @@ impl Grower {
     }
 
     #[inline]
-    fn tally(&self, entry: &Entry) -> Tally {
+    fn weights(&self, entry: &Entry) -> ClassWeights {
         self.rows[entry.row as usize]
     }
 
     /// The two sides of a split. Their spans hold only after [`partition`](Self::partition).
-    pub(super) fn sides(&mut self, part: &Part, gap: &Gap) -> [Part; 2] {
-        let (mut tallies, mut middle) = ([Tally::default(); 2], part.span.start);
-        for entry in &self.entries[gap.column * self.rows.len()..][part.span.clone()] {
-            let left = entry.rank <= gap.below.rank
-                || (entry.rank == MISSING && gap.missing_left == Some(true));
+    pub(super) fn sides(&mut self, part: &NodeRows, split: &SplitPoint) -> [NodeRows; 2] {
+        let (mut weights, mut middle) = ([ClassWeights::default(); 2], part.span.start);
+        for entry in &self.entries[split.column * self.rows.len()..][part.span.clone()] {
+            let left = entry.rank <= split.below.rank
+                || (entry.rank == MISSING && split.missing_left == Some(true));
             self.goes_left[entry.row as usize] = left;
-            let side = &mut tallies[usize::from(!left)];
+            let side = &mut weights[usize::from(!left)];
             *side = side.plus(self.rows[entry.row as usize]);
             middle += usize::from(left);
         }
         [
-            Part { span: part.span.start..middle, tally: tallies[0] },
-            Part { span: middle..part.span.end, tally: tallies[1] },
+            NodeRows { span: part.span.start..middle, weights: weights[0] },
+            NodeRows { span: middle..part.span.end, weights: weights[1] },
         ]
     }
 
     /// Moves the left side of the latest [`sides`](Self::sides) to the front, in every column.
-    pub(super) fn partition(&mut self, part: &Part) {
+    pub(super) fn partition(&mut self, part: &NodeRows) {
         let is_large = self.is_large(part);
         let goes_left = &self.goes_left;
         let arrange = |spare: &mut Vec<Entry>, column: &mut [Entry]| {
@@ -187,7 +199,9 @@ impl Grower {
         if is_large {
             self.entries.par_chunks_mut(self.rows.len()).for_each_init(Vec::new, arrange);
         } else {
-            self.entries.chunks_mut(self.rows.len()).for_each(|c| arrange(&mut self.spare, c));
+            for column in self.entries.chunks_mut(self.rows.len()) {
+                arrange(&mut self.spare, column);
+            }
         }
     }
 }

@@ -12,7 +12,7 @@ pub use sample::{Cut, Grown, Ordered, Sample};
 
 use crate::{Link, MAX_DEPTH, Model, Node, NodeStats, Rule, Split, Tree};
 
-/// An unpruned classification tree (CART), for targets of 0 and 1.
+/// An unpruned classification tree (CART; Breiman and others, 1984), for targets of 0 and 1.
 ///
 /// Each node takes the split with the least weighted Gini impurity, Σ w·2p(1 − p) over its two
 /// sides, among the midpoints of all neighbouring distinct values. Ties go to the first column and

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use faultrank_core::{Cancelled, Progress};
 use rayon::prelude::*;
 
-use super::grower::{Entry, Gap, Grower, MISSING, PARALLEL_FROM, Part, Tally};
+use super::grower::{ClassWeights, Entry, Grower, MISSING, NodeRows, PARALLEL_FROM, SplitPoint};
 use crate::MAX_DEPTH;
 
 /// A type that a tree can split on. Its order must be total, except that a value which does not
@@ -64,15 +64,15 @@ pub struct Grown<V> {
 }
 
 impl<V> Grown<V> {
-    fn leaf(part: &Part) -> Self {
-        Self { weight: part.tally.weight(), share: part.tally.share(), split: None }
+    fn leaf(part: &NodeRows) -> Self {
+        Self { weight: part.weights.weight(), share: part.weights.share(), split: None }
     }
 }
 
 /// Rows of two classes, ready to grow the tree that [`ExactTree`](super::ExactTree) describes.
 #[derive(Clone, Debug)]
 pub struct Sample<V> {
-    classes: Vec<Tally>,
+    classes: Vec<ClassWeights>,
     columns: Vec<Column<V>>,
     grower: Grower,
 }
@@ -123,8 +123,10 @@ impl<V: Ordered> Sample<V> {
         columns: usize,
         value: impl Fn(usize, usize) -> V + Sync,
     ) -> Self {
-        let classes: Vec<Tally> =
-            classes.into_iter().map(|(positive, weight)| Tally::of_row(positive, weight)).collect();
+        let classes: Vec<ClassWeights> = classes
+            .into_iter()
+            .map(|(positive, weight)| ClassWeights::of_row(positive, weight))
+            .collect();
         let column = |at| Column::new((0..classes.len()).map(|row| value(row, at)).collect());
         let columns = if classes.len() * columns >= PARALLEL_FROM {
             (0..columns).into_par_iter().map(column).collect()
@@ -152,19 +154,20 @@ impl<V: Ordered> Sample<V> {
         let mut open = vec![(0, root, 0)];
         while let Some((index, part, depth)) = open.pop() {
             let may_split = depth < max_depth.min(MAX_DEPTH);
-            let Some(gap) = may_split.then(|| self.grower.best_gap(&part)).flatten() else {
+            let best = if may_split { self.grower.best_split(&part) } else { None };
+            let Some(split) = best else {
                 // Leaves are reached from left to right.
                 progress.report("growing the tree", part.span.end, self.classes.len())?;
                 continue;
             };
-            let (cut, sides) = self.cut(&part, &gap, &[]);
+            let (cut, sides) = self.cut(&part, &split, &[]);
             self.grower.partition(&part);
             let children = [nodes.len(), nodes.len() + 1];
             nodes[index].split = Some((cut, children));
             nodes.extend(sides.iter().map(Grown::leaf));
-            open.extend(
-                children.into_iter().zip(sides).rev().map(|(i, side)| (i, side, depth + 1)),
-            );
+            let [left, right] = sides;
+            open.push((children[1], right, depth + 1));
+            open.push((children[0], left, depth + 1));
         }
         Ok(nodes)
     }
@@ -179,31 +182,31 @@ impl<V: Ordered> Sample<V> {
     /// If `extra` or `point` lacks a column.
     pub fn share_with(&mut self, extra: &[V], is_positive: bool, point: &[V]) -> f64 {
         self.grower.rows.clone_from(&self.classes);
-        self.grower.rows.push(Tally::of_row(is_positive, 1.0));
+        self.grower.rows.push(ClassWeights::of_row(is_positive, 1.0));
         self.grower.entries.clear();
         for (at, column) in self.columns.iter().enumerate() {
             column.write_with(extra[at], &mut self.grower.entries);
         }
         let mut part = self.grower.root();
         for _ in 0..MAX_DEPTH {
-            let Some(gap) = self.grower.best_gap(&part) else { break };
-            let (cut, sides) = self.cut(&part, &gap, extra);
+            let Some(split) = self.grower.best_split(&part) else { break };
+            let (cut, sides) = self.cut(&part, &split, extra);
             let side = sides[cut.side(point)].clone();
-            if side.tally.is_mixed() {
+            if side.weights.is_mixed() {
                 self.grower.partition(&part);
             }
             part = side;
         }
-        part.tally.share()
+        part.weights.share()
     }
 
-    fn cut(&mut self, part: &Part, gap: &Gap, extra: &[V]) -> (Cut<V>, [Part; 2]) {
-        let values = &self.columns[gap.column].values;
-        let value = |e: Entry| *values.get(e.row as usize).unwrap_or_else(|| &extra[gap.column]);
-        let threshold = value(gap.below).threshold(value(gap.above));
-        let sides = self.grower.sides(part, gap);
-        let left_is_heavier = sides[0].tally.weight() > sides[1].tally.weight();
-        let missing_left = gap.missing_left.unwrap_or(left_is_heavier);
-        (Cut { column: gap.column, threshold, missing_left }, sides)
+    fn cut(&mut self, part: &NodeRows, split: &SplitPoint, extra: &[V]) -> (Cut<V>, [NodeRows; 2]) {
+        let values = &self.columns[split.column].values;
+        let value = |e: Entry| *values.get(e.row as usize).unwrap_or_else(|| &extra[split.column]);
+        let threshold = value(split.below).threshold(value(split.above));
+        let sides = self.grower.sides(part, split);
+        let left_is_heavier = sides[0].weights.weight() > sides[1].weights.weight();
+        let missing_left = split.missing_left.unwrap_or(left_is_heavier);
+        (Cut { column: split.column, threshold, missing_left }, sides)
     }
 }

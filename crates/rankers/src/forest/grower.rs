@@ -3,12 +3,12 @@
 use faultrank_core::{Error, SeededRng};
 use rand::Rng;
 
-use super::sample::{Drawn, Tally};
+use super::sample::{DrawnRow, Totals};
 use super::search::Search;
 use crate::Tree;
 use crate::binning::BinnedColumn;
 use crate::category_bins::CategoryColumn;
-use crate::sapling::{Division, Sapling};
+use crate::tree_builder::{Division, TreeBuilder};
 
 #[derive(Clone, Copy)]
 pub(super) enum Column<'a> {
@@ -26,28 +26,29 @@ pub(super) struct Grower<'a> {
     pub(super) columns: Vec<Column<'a>>,
     pub(super) rng: SeededRng,
     pub(super) search: Search,
-    pub(super) spare: Vec<Drawn>,
+    pub(super) spare: Vec<DrawnRow>,
 }
 
 /// A leaf that may yet be split.
-struct Open<'s> {
+struct OpenLeaf<'s> {
     node: usize,
     depth: usize,
-    total: Tally,
-    rows: &'s mut [Drawn],
+    total: Totals,
+    rows: &'s mut [DrawnRow],
 }
 
 impl<'a> Grower<'a> {
-    pub(super) fn grow(mut self, sample: &mut [Drawn]) -> Result<Tree, Error> {
+    pub(super) fn grow(mut self, sample: &mut [DrawnRow]) -> Result<Tree, Error> {
         self.spare = sample.to_vec();
-        let mut tree = Sapling::default();
+        let mut tree = TreeBuilder::default();
         let mut open = Vec::new();
         self.add_leaf(&mut tree, &mut open, sample, 0);
-        while let Some(Open { node, depth, total, rows }) = open.pop() {
+        while let Some(OpenLeaf { node, depth, total, rows }) = open.pop() {
             let Some((division, merit)) = self.best_split(rows, total) else { continue };
             let middle = self.divide(rows, &division);
-            let children = <[_; 2]>::from(rows.split_at_mut(middle))
-                .map(|rows| self.add_leaf(&mut tree, &mut open, rows, depth + 1));
+            let (left, right) = rows.split_at_mut(middle);
+            let children =
+                [left, right].map(|rows| self.add_leaf(&mut tree, &mut open, rows, depth + 1));
             let gain = f64::from(2.0 * (merit - total.merit())).max(0.0);
             tree.split(node, &division, gain, children);
         }
@@ -56,27 +57,27 @@ impl<'a> Grower<'a> {
 
     fn add_leaf<'s>(
         &self,
-        tree: &mut Sapling,
-        open: &mut Vec<Open<'s>>,
-        rows: &'s mut [Drawn],
+        tree: &mut TreeBuilder,
+        open: &mut Vec<OpenLeaf<'s>>,
+        rows: &'s mut [DrawnRow],
         depth: usize,
     ) -> usize {
         let (mut weight, mut ones, mut draws) = (0.0, 0.0, 0);
         for row in rows.iter() {
-            weight += f64::from(row.tally.weight());
-            ones += f64::from(row.tally.ones());
+            weight += f64::from(row.totals.weight());
+            ones += f64::from(row.totals.ones());
             draws += row.draws as usize;
         }
         let node = tree.leaf(ones / weight / self.trees as f64, draws);
         if 0.0 < ones && ones < weight && depth < self.max_depth {
-            let total = Tally([weight as f32, ones as f32, rows.len() as f32, 0.0]);
-            open.push(Open { node, depth, total, rows });
+            let total = Totals::new(weight as f32, ones as f32, rows.len());
+            open.push(OpenLeaf { node, depth, total, rows });
         }
         node
     }
 
     /// Tries random columns, going past the usual number only until one can be split.
-    fn best_split(&mut self, rows: &[Drawn], total: Tally) -> Option<(Division<'a>, f32)> {
+    fn best_split(&mut self, rows: &[DrawnRow], total: Totals) -> Option<(Division<'a>, f32)> {
         let mut best: Option<(Division<'a>, f32)> = None;
         for tried in 0..self.columns.len() {
             if tried >= self.tries && best.is_some() {
@@ -101,7 +102,7 @@ impl<'a> Grower<'a> {
     }
 
     /// Moves the rows that go left to the front, in order, and counts them.
-    fn divide(&mut self, rows: &mut [Drawn], division: &Division<'_>) -> usize {
+    fn divide(&mut self, rows: &mut [DrawnRow], division: &Division<'_>) -> usize {
         match division {
             Division::Cut(column, cut) => {
                 self.divide_where(rows, |row| cut.goes_left(column.bins[row]))
@@ -112,7 +113,7 @@ impl<'a> Grower<'a> {
         }
     }
 
-    fn divide_where(&mut self, rows: &mut [Drawn], goes_left: impl Fn(usize) -> bool) -> usize {
+    fn divide_where(&mut self, rows: &mut [DrawnRow], goes_left: impl Fn(usize) -> bool) -> usize {
         let mut on_left = 0;
         for seen in 0..rows.len() {
             let row = rows[seen];

@@ -1,4 +1,7 @@
-//! Random forests.
+//! Random forests (Breiman, 2001).
+//!
+//! Each tree grows on a bootstrap sample, and each split is the one of least Gini impurity among a
+//! few random columns. The score is the mean over the trees of the share of 1s in the row's leaf.
 
 mod grower;
 mod sample;
@@ -83,11 +86,8 @@ impl Forest {
                 spare: Vec::new(),
             };
             let tree = grower.grow(&mut sample)?;
-            progress.report(
-                "growing trees",
-                done.fetch_add(1, Ordering::Relaxed) + 1,
-                self.trees,
-            )?;
+            let grown = done.fetch_add(1, Ordering::Relaxed) + 1;
+            progress.report("growing trees", grown, self.trees)?;
             Ok(tree)
         });
         let trees = trees.collect::<Result<_, Error>>()?;

@@ -5,17 +5,21 @@ use rand::Rng;
 
 /// A row that was drawn at least once.
 #[derive(Clone, Copy)]
-pub(super) struct Drawn {
+pub(super) struct DrawnRow {
     pub(super) row: u32,
     pub(super) draws: u32,
-    pub(super) tally: Tally,
+    pub(super) totals: Totals,
 }
 
 /// Total weight, the weight of the 1s, and distinct rows. The fourth lane pads it to one vector.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Tally(pub(super) [f32; 4]);
+pub(super) struct Totals([f32; 4]);
 
-impl Tally {
+impl Totals {
+    pub(super) fn new(weight: f32, ones: f32, rows: usize) -> Self {
+        Self([weight, ones, rows as f32, 0.0])
+    }
+
     pub(super) fn plus(self, other: Self) -> Self {
         Self(std::array::from_fn(|lane| self.0[lane] + other.0[lane]))
     }
@@ -43,7 +47,7 @@ impl Tally {
 }
 
 /// Draws as many rows as carry weight, with replacement.
-pub(super) fn bootstrap(examples: &Examples<'_>, rng: &mut SeededRng) -> Vec<Drawn> {
+pub(super) fn bootstrap(examples: &Examples<'_>, rng: &mut SeededRng) -> Vec<DrawnRow> {
     let targets = examples.targets();
     let rows: Vec<u32> =
         (0..targets.len() as u32).filter(|&row| examples.weight(row as usize) > 0.0).collect();
@@ -51,16 +55,13 @@ pub(super) fn bootstrap(examples: &Examples<'_>, rng: &mut SeededRng) -> Vec<Dra
     for _ in 0..rows.len() {
         draws[rng.random_range(0..rows.len() as u32) as usize] += 1;
     }
-    let drawn = rows.into_iter().zip(draws).filter(|&(_, draws)| draws > 0);
-    drawn
-        .map(|(row, draws)| {
-            let weight =
-                ((examples.weight(row as usize) * f64::from(draws)) as f32).max(f32::MIN_POSITIVE);
-            Drawn {
-                row,
-                draws,
-                tally: Tally([weight, weight * targets[row as usize] as f32, 1.0, 0.0]),
-            }
-        })
-        .collect()
+    let mut sample = Vec::new();
+    for (row, draws) in rows.into_iter().zip(draws).filter(|&(_, draws)| draws > 0) {
+        let weight = (examples.weight(row as usize) * f64::from(draws)) as f32;
+        // A tiny weight must not round to none.
+        let weight = weight.max(f32::MIN_POSITIVE);
+        let ones = weight * targets[row as usize] as f32;
+        sample.push(DrawnRow { row, draws, totals: Totals::new(weight, ones, 1) });
+    }
+    sample
 }

@@ -1,6 +1,6 @@
 //! Finds the split of one column that leaves the least Gini impurity.
 
-use super::sample::{Drawn, Tally};
+use super::sample::{DrawnRow, Totals};
 use crate::CategorySplits;
 use crate::binning::{BinnedColumn, Cut, MISSING};
 use crate::category_bins::{CategoryColumn, OTHER, RankedBin, both_ends};
@@ -10,8 +10,8 @@ pub(super) struct Search {
     categories: CategorySplits,
     min_rows_in_category: f32,
     /// Both are all zero between searches.
-    bins: [Tally; 256],
-    category_bins: Vec<Tally>,
+    bins: [Totals; 256],
+    category_bins: Vec<Totals>,
 }
 
 impl Search {
@@ -24,7 +24,7 @@ impl Search {
             min_rows_in_leaf: min_rows_in_leaf as f32,
             categories,
             min_rows_in_category: categories.rows_for_category(all_rows) as f32,
-            bins: [Tally::default(); 256],
+            bins: [Totals::default(); 256],
             category_bins: Vec::new(),
         }
     }
@@ -35,14 +35,14 @@ impl Search {
     pub(super) fn best_cut(
         &mut self,
         column: &BinnedColumn,
-        rows: &[Drawn],
-        total: Tally,
+        rows: &[DrawnRow],
+        total: Totals,
         mut to_beat: f32,
     ) -> Option<(Cut, f32)> {
         let mut occupied = [0_u64; 4];
         for row in rows {
             let bin = usize::from(column.bins[row.row as usize]);
-            self.bins[bin] = self.bins[bin].plus(row.tally);
+            self.bins[bin] = self.bins[bin].plus(row.totals);
             occupied[bin / 64] |= 1 << (bin % 64);
         }
         let missing = std::mem::take(&mut self.bins[usize::from(MISSING)]);
@@ -50,7 +50,7 @@ impl Search {
 
         let mut best = None;
         let min_rows = self.min_rows_in_leaf;
-        let mut consider = |left: Tally, bin: u8, missing_left: bool| {
+        let mut consider = |left: Totals, bin: u8, missing_left: bool| {
             let right = total.minus(left);
             let merit = left.merit() + right.merit();
             if merit > to_beat && left.rows().min(right.rows()) >= min_rows {
@@ -58,7 +58,7 @@ impl Search {
                 best = Some((Cut { bin, missing_left }, merit));
             }
         };
-        let (mut left, mut previous) = (Tally::default(), None);
+        let (mut left, mut previous) = (Totals::default(), None);
         for bin in set_bits(occupied) {
             if let Some(previous) = previous {
                 // Cutting midway across empty bins is what an exact tree would do.
@@ -81,14 +81,14 @@ impl Search {
     pub(super) fn best_set(
         &mut self,
         column: &CategoryColumn,
-        rows: &[Drawn],
-        total: Tally,
+        rows: &[DrawnRow],
+        total: Totals,
         mut to_beat: f32,
     ) -> Option<(Vec<u16>, f32)> {
-        let occupied = self.tally_categories(column, rows);
+        let occupied = self.add_to_categories(column, rows);
         let mut best = None;
         for run in self.runs(column, &occupied, total) {
-            let mut left = Tally::default();
+            let mut left = Totals::default();
             for (length, &bin) in (1..).zip(&run) {
                 left = left.plus(self.category_bins[usize::from(bin)]);
                 let right = total.minus(left);
@@ -100,28 +100,28 @@ impl Search {
             }
         }
         for bin in occupied {
-            self.category_bins[usize::from(bin)] = Tally::default();
+            self.category_bins[usize::from(bin)] = Totals::default();
         }
         best
     }
 
     /// Adds the rows to their bins, and returns the bins that got any.
-    fn tally_categories(&mut self, column: &CategoryColumn, rows: &[Drawn]) -> Vec<u16> {
-        self.category_bins.resize(self.category_bins.len().max(column.height()), Tally::default());
+    fn add_to_categories(&mut self, column: &CategoryColumn, rows: &[DrawnRow]) -> Vec<u16> {
+        self.category_bins.resize(self.category_bins.len().max(column.height()), Totals::default());
         let mut occupied = Vec::new();
         for row in rows {
             let bin = column.bins[row.row as usize];
-            let tally = &mut self.category_bins[usize::from(bin)];
-            if tally.rows() == 0.0 {
+            let totals = &mut self.category_bins[usize::from(bin)];
+            if totals.rows() == 0.0 {
                 occupied.push(bin);
             }
-            *tally = tally.plus(row.tally);
+            *totals = totals.plus(row.totals);
         }
         occupied
     }
 
     /// Lists of bins. The sets worth trying are those that a list starts with.
-    fn runs(&self, column: &CategoryColumn, occupied: &[u16], total: Tally) -> Vec<Vec<u16>> {
+    fn runs(&self, column: &CategoryColumn, occupied: &[u16], total: Totals) -> Vec<Vec<u16>> {
         let named = occupied.iter().copied().filter(|&bin| bin != OTHER);
         if column.height() - 1 <= self.categories.max_for_one_hot {
             return named.map(|bin| vec![bin]).collect();
@@ -131,10 +131,10 @@ impl Search {
         let smoothing = self.categories.smoothing as f32 * (total.weight() / total.rows());
         let mut ranked = Vec::new();
         for bin in named {
-            let tally = self.category_bins[usize::from(bin)];
-            if tally.rows() >= self.min_rows_in_category {
-                let excess = tally.ones() - node_mean * tally.weight();
-                ranked.push(RankedBin::new(excess / (tally.weight() + smoothing), bin));
+            let totals = self.category_bins[usize::from(bin)];
+            if totals.rows() >= self.min_rows_in_category {
+                let excess = totals.ones() - node_mean * totals.weight();
+                ranked.push(RankedBin::new(excess / (totals.weight() + smoothing), bin));
             }
         }
         both_ends(&mut ranked, self.categories.max_in_set).into()

@@ -15,7 +15,9 @@ pub(super) fn assemble(
     let fault = |node, reason| ImportError::Tree { tree, node, reason };
     let mut reached = vec![false; count];
     *reached.first_mut().ok_or(fault(0, "is missing"))? = true;
-    let (mut originals, mut nodes, mut stats) = (vec![0], Vec::new(), Vec::new());
+    // The tool's number for each node that is kept. Those beyond `nodes` are still to be read.
+    let mut originals = vec![0];
+    let (mut nodes, mut stats) = (Vec::new(), Vec::new());
     while let Some(&original) = originals.get(nodes.len()) {
         let (mut node, node_stats) = read(original)?;
         if let Node::Split(split) = &mut node {
@@ -25,7 +27,8 @@ pub(super) fn assemble(
                     Some(_) => return Err(fault(original, "leads back into the tree")),
                     None => return Err(fault(original, "points to a node that does not exist")),
                 }
-                originals.push(std::mem::replace(child, originals.len()));
+                originals.push(*child);
+                *child = originals.len() - 1;
             }
         }
         nodes.push(node);

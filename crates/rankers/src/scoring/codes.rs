@@ -71,7 +71,8 @@ impl Coder {
             let slot = columns.partition_point(|&column| column < family.column);
             let codes = len..len + thresholds.len().div_ceil(THRESHOLDS_PER_CODE);
             len = codes.end;
-            families.insert(family, Members { thresholds: Thresholds::new(thresholds), slot, codes });
+            families
+                .insert(family, Members { thresholds: Thresholds::new(thresholds), slot, codes });
         }
         let sets = SetCoder::new(splits(), &columns, len);
         Self { families, len: len + sets.len(), sets, columns }

@@ -73,7 +73,13 @@ impl Halves {
 
     /// `values` are the same ones whole, for the last few rows.
     #[inline(always)]
-    pub(super) fn add<S: Simd>(&self, simd: S, values: &[f64; 256], leaves: &Codes, scores: &mut [f64]) {
+    pub(super) fn add<S: Simd>(
+        &self,
+        simd: S,
+        values: &[f64; 256],
+        leaves: &Codes,
+        scores: &mut [f64],
+    ) {
         let (scores, last_scores) = scores.as_chunks_mut::<64>();
         for (score, &leaf) in last_scores.iter_mut().zip(&leaves.0[64 * scores.len()..]) {
             *score += values[usize::from(leaf)];
@@ -87,7 +93,8 @@ impl Halves {
             let twice = leaves + leaves;
             let first_bytes = twice + twice;
             for (part, scores) in scores.as_chunks_mut::<16>().0.iter_mut().enumerate() {
-                let positions = first_bytes.swizzle_dyn(row_of_byte + 16 * part as u8) | byte_in_lane;
+                let positions =
+                    first_bytes.swizzle_dyn(row_of_byte + 16 * part as u8) | byte_in_lane;
                 let first = first.0.concat_swizzle_dyn(first.1, positions);
                 let second = second.0.concat_swizzle_dyn(second.1, positions);
                 let values: [u32x16<S>; 2] = first.interleave(second).into();

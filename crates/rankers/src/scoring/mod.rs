@@ -21,8 +21,8 @@ use self::codes::Coder;
 use self::read_ahead::ReadAhead;
 use self::tile::{Codes, TILE};
 use self::trees::CodedTree;
-use crate::value::{STRIP, Value};
 pub(crate) use self::walker::Walker;
+use crate::value::{STRIP, Value};
 use crate::{Term, Tree};
 
 /// A model's trees, rewritten for tiles.

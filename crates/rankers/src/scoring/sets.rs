@@ -82,7 +82,9 @@ impl SetCoder {
                         Test { codes: (first + bit / 8) as u32, mask: 1 << (bit % 8), limit: 0 };
                     tests.insert((column, set.clone()), test);
                 }
-                first += tables.push_mut(Table::new(slot, first, sets)).len;
+                let table = Table::new(slot, first, sets);
+                first += table.len;
+                tables.push(table);
             }
         }
         Self { tables, tests }

@@ -111,7 +111,13 @@ impl SmallTree {
     }
 
     #[inline(always)]
-    fn replay<S: Simd, const MASKED: bool>(&self, simd: S, codes: &[Codes], rows: usize, to: &mut Codes) {
+    fn replay<S: Simd, const MASKED: bool>(
+        &self,
+        simd: S,
+        codes: &[Codes],
+        rows: usize,
+        to: &mut Codes,
+    ) {
         // Each step waits for the one before, so it takes as many vectors as fit in registers.
         const VECTORS: usize = 8;
         let lanes = S::u8s::LEN;
@@ -141,12 +147,12 @@ impl SmallTree {
 #[derive(Clone, Debug)]
 pub(super) struct LargeTree {
     /// Siblings are adjacent. A leaf leads to itself.
-    forks: Vec<Fork>,
+    nodes: Vec<FlatNode>,
     values: Vec<f64>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Fork {
+struct FlatNode {
     test: Test,
     left: u32,
 }
@@ -154,21 +160,21 @@ struct Fork {
 impl LargeTree {
     fn new(tree: &Tree, coder: &Coder) -> Self {
         let mut order = vec![0];
-        let (mut forks, mut values) = (Vec::new(), Vec::new());
-        while let Some(&node) = order.get(forks.len()) {
+        let (mut nodes, mut values) = (Vec::new(), Vec::new());
+        while let Some(&node) = order.get(nodes.len()) {
             let (test, left, value) = match &tree.nodes()[node] {
                 Node::Leaf(value) => {
-                    (Test { codes: 0, mask: 0, limit: u8::MAX }, forks.len(), *value)
+                    (Test { codes: 0, mask: 0, limit: u8::MAX }, nodes.len(), *value)
                 }
                 Node::Split(split) => {
                     order.extend([split.left, split.right]);
                     (coder.test(split), order.len() - 2, 0.0)
                 }
             };
-            forks.push(Fork { test, left: left as u32 });
+            nodes.push(FlatNode { test, left: left as u32 });
             values.push(value);
         }
-        Self { forks, values }
+        Self { nodes, values }
     }
 
     #[inline(never)]
@@ -180,7 +186,7 @@ impl LargeTree {
             let mut still = 0;
             for index in 0..count {
                 let row = usize::from(walking[index % TILE]) % TILE;
-                let Fork { test, left } = self.forks[at[row] as usize];
+                let FlatNode { test, left } = self.nodes[at[row] as usize];
                 at[row] =
                     left + u32::from(codes[test.codes as usize].0[row] & test.mask > test.limit);
                 walking[still % TILE] = row as u16;

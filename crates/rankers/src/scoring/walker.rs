@@ -10,13 +10,13 @@ const STRIDE: usize = 3;
 #[derive(Clone, Debug)]
 pub(crate) struct Walker {
     /// Every split, and then every leaf.
-    forks: Vec<Fork>,
+    nodes: Vec<FlatNode>,
     first_leaf: u32,
     roots: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Fork {
+struct FlatNode {
     /// A split's threshold, or a leaf's value.
     number: f64,
     column: u32,
@@ -31,7 +31,7 @@ impl Walker {
             u32::try_from(trees.iter().map(|tree| tree.nodes().len()).sum::<usize>()).ok()?;
         let first_leaf = trees.iter().flat_map(Tree::splits).count() as u32;
         let (mut for_splits, mut for_leaves) = (0..first_leaf, first_leaf..count);
-        let (mut forks, mut roots) = (vec![Fork::default(); count as usize], Vec::new());
+        let (mut nodes, mut roots) = (vec![FlatNode::default(); count as usize], Vec::new());
         for tree in trees {
             let place = |node: &Node| match node {
                 Node::Split(_) => for_splits.next(),
@@ -39,11 +39,11 @@ impl Walker {
             };
             let places: Vec<u32> = tree.nodes().iter().map(place).collect::<Option<_>>()?;
             for (node, &place) in tree.nodes().iter().zip(&places) {
-                forks[place as usize] = Fork::new(node, place, &places)?;
+                nodes[place as usize] = FlatNode::new(node, place, &places)?;
             }
             roots.push(places[0]);
         }
-        Some(Self { forks, first_leaf, roots })
+        Some(Self { nodes, first_leaf, roots })
     }
 
     /// Adds each tree's value for the row to `score`, in order.
@@ -51,21 +51,25 @@ impl Walker {
         fetch_if_wide(row);
         for roots in self.roots.chunks(TOGETHER) {
             let leaves = &self.walk(roots, row)[..roots.len()];
-            score = leaves.iter().fold(score, |sum, &leaf| sum + self.forks[leaf as usize].number);
+            score = leaves.iter().fold(score, |sum, &leaf| sum + self.nodes[leaf as usize].number);
         }
         score
     }
 
     /// The leaf that the row reaches from each root.
     fn walk(&self, roots: &[u32], row: &[f64]) -> [u32; TOGETHER] {
-        let (mut at, mut walking, mut count) = ([0; TOGETHER], [0_u8; TOGETHER], 0);
+        // Each tree's current node, and the first `count` trees that have not reached a leaf.
+        let mut at = [0; TOGETHER];
+        let mut walking = [0_u8; TOGETHER];
+        let mut count = 0;
         for (tree, &root) in roots.iter().enumerate() {
-            (at[tree], walking[count]) = (root, tree as u8);
+            at[tree] = root;
+            walking[count] = tree as u8;
             count += usize::from(root < self.first_leaf);
         }
         let mut step = |tree: u8| {
             let at = &mut at[usize::from(tree) % TOGETHER];
-            *at = self.forks[*at as usize].next(row);
+            *at = self.nodes[*at as usize].next(row);
             *at
         };
         while count > 0 {
@@ -84,7 +88,7 @@ impl Walker {
     }
 }
 
-impl Fork {
+impl FlatNode {
     fn new(node: &Node, place: u32, places: &[u32]) -> Option<Self> {
         match node {
             Node::Leaf(value) => Some(Self { number: *value, column: 0, next: [place; 3] }),

@@ -25,7 +25,7 @@ use self::classes::ClassWalk;
 use self::patterns::PatternWalk;
 use super::by_column::{ByColumn, LANES, linear_part};
 use super::tour::{Edge, height, tour};
-use crate::shares::Shares;
+use crate::attribution::Attribution;
 
 /// The most rows that the pattern method takes at once, so that their values stay in cache.
 const MAX_PATTERN_ROWS: usize = 1 << 13;
@@ -62,7 +62,7 @@ impl<'a> Interventional<'a> {
         self.rows.div_ceil(4).clamp(LANES, self.background.rows.max(2048))
     }
 
-    pub(crate) fn explain(&self, rows: &ByColumn) -> Vec<Shares> {
+    pub(crate) fn explain(&self, rows: &ByColumn) -> Vec<Attribution> {
         let mut amounts = linear_part(self.model, rows, Some(self.background));
         let mut patterns = PatternWalk::new(&self.weights, rows, self.background);
         for edges in &self.by_patterns {
@@ -74,7 +74,7 @@ impl<'a> Interventional<'a> {
                 classes.add_tree(edges);
             }
         }
-        amounts.into_shares()
+        amounts.into_attributions()
     }
 }
 

@@ -163,7 +163,8 @@ impl<'a> PatternWalk<'a> {
         for place in 0..self.columns.len() {
             for block in self.counts.chunks_exact_mut(2 << place) {
                 let (without, with) = block.split_at_mut(1 << place);
-                for (subset, count) in without.as_flattened_mut().iter_mut().zip(with.as_flattened())
+                for (subset, count) in
+                    without.as_flattened_mut().iter_mut().zip(with.as_flattened())
                 {
                     *subset += count;
                 }
@@ -186,19 +187,21 @@ impl<'a> PatternWalk<'a> {
         }
     }
 
-    /// Shares out a leaf's value, one column of its path at a time.
+    /// Attribution out a leaf's value, one column of its path at a time.
     fn credit(&mut self, depth: usize, leaf: f64, amounts: &mut ByColumn) {
         let per_background_row = leaf / self.background.values.rows as f64;
         for (place, &column) in self.columns.iter().enumerate() {
             let half = 1 << place;
-            for (credits, sums) in self.credits.chunks_mut(2 * half).zip(self.sums.chunks(2 * half)) {
+            for (credits, sums) in self.credits.chunks_mut(2 * half).zip(self.sums.chunks(2 * half))
+            {
                 for (met, broken) in (0..half).zip(half..) {
                     let gain = sums[met].gain - sums[broken].gain_of_subset;
                     credits[met] = per_background_row * gain;
                     credits[broken] = per_background_row * -sums[broken].loss;
                 }
             }
-            for (amount, &pattern) in amounts.column_mut(column).iter_mut().zip(self.rows.at(depth)) {
+            for (amount, &pattern) in amounts.column_mut(column).iter_mut().zip(self.rows.at(depth))
+            {
                 // The remainder changes no pattern, and spares a bounds check.
                 *amount += self.credits[usize::from(pattern) % (1 << MAX_COLUMNS)];
             }

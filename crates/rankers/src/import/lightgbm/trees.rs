@@ -38,12 +38,8 @@ fn read_splits(section: &Section<'_>, count: usize) -> Result<Vec<Split>, Import
     let lefts: Vec<i32> = section.list("left_child", count)?;
     let rights: Vec<i32> = section.list("right_child", count)?;
     let mut sets = category_sets(section)?;
-    let child = |id: i32| match usize::try_from(id) {
-        Ok(split) if split < count => split,
-        Ok(_) => usize::MAX,
-        Err(_) => count + !id as usize,
-    };
-    let split = |at: usize| {
+    let mut splits = Vec::with_capacity(count);
+    for at in 0..count {
         let (column, threshold, decision) = (columns[at], thresholds[at], decisions[at]);
         let (rule, missing_left) = if decision & CATEGORICAL == 0 {
             numeric_rule(threshold, decision)
@@ -54,9 +50,20 @@ fn read_splits(section: &Section<'_>, count: usize) -> Result<Vec<Split>, Import
                 set.ok_or_else(|| section.fault("threshold", "names no set of categories"))?;
             (Rule::OneOf(set.into()), false)
         };
-        Ok(Split { column, rule, missing_left, left: child(lefts[at]), right: child(rights[at]) })
-    };
-    (0..count).map(split).collect()
+        let (left, right) = (node_of(lefts[at], count), node_of(rights[at], count));
+        splits.push(Split { column, rule, missing_left, left, right });
+    }
+    Ok(splits)
+}
+
+/// The position of a child, in a tree with so many `splits`. LightGBM writes leaf n as −n − 1.
+fn node_of(child: i32, splits: usize) -> usize {
+    match usize::try_from(child) {
+        Ok(split) if split < splits => split,
+        // No node has this position, so the tree is refused.
+        Ok(_) => usize::MAX,
+        Err(_) => splits + !child as usize,
+    }
 }
 
 // The bits of `decision_type`.
@@ -94,9 +101,10 @@ fn category_sets(section: &Section<'_>) -> Result<Vec<Option<Vec<u32>>>, ImportE
         return Err(section.fault("cat_boundaries", "does not ascend"));
     }
     let words: Vec<u32> = section.list("cat_threshold", bounds[count])?;
-    let members = |run: &[usize]| {
-        let bits = words[run[0]..run[1]].iter().flat_map(|w| (0..32).map(move |at| w >> at & 1));
-        Some((0..=u32::MAX).zip(bits).filter(|&(_, bit)| bit == 1).map(|(code, _)| code).collect())
-    };
-    Ok(bounds.windows(2).map(members).collect())
+    Ok(bounds.windows(2).map(|ends| Some(set_bits(&words[ends[0]..ends[1]]))).collect())
+}
+
+fn set_bits(words: &[u32]) -> Vec<u32> {
+    let bits = words.iter().flat_map(|word| (0..32).map(move |at| word >> at & 1));
+    (0..=u32::MAX).zip(bits).filter(|&(_, bit)| bit == 1).map(|(code, _)| code).collect()
 }

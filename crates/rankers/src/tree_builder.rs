@@ -15,12 +15,12 @@ pub(crate) enum Division<'a> {
 
 /// Nodes in the order they were made. Each starts as a leaf.
 #[derive(Default)]
-pub(crate) struct Sapling {
+pub(crate) struct TreeBuilder {
     nodes: Vec<Node>,
     stats: Vec<NodeStats>,
 }
 
-impl Sapling {
+impl TreeBuilder {
     /// Adds a leaf, and returns its position.
     pub(crate) fn leaf(&mut self, value: f64, rows: usize) -> usize {
         self.nodes.push(Node::Leaf(value));

@@ -2,7 +2,7 @@
 
 /// What a method finds out about one row.
 #[derive(Default)]
-pub(crate) struct Shares {
+pub(crate) struct Attribution {
     pub(crate) amounts: Vec<f64>,
     pub(crate) standard_errors: Option<Vec<f64>>,
     pub(crate) sequence: Option<Vec<usize>>,

@@ -9,7 +9,7 @@ use crate::Error;
 /// The most values in one batch of made-up rows, so that it stays in cache.
 const BATCH_VALUES: usize = 1 << 17;
 
-pub(crate) struct Subject<'a> {
+pub(crate) struct Explained<'a> {
     pub(crate) ranker: &'a dyn Ranker,
     /// The ranker again, if its structure is open to us.
     pub(crate) model: Option<&'a Model>,
@@ -17,7 +17,7 @@ pub(crate) struct Subject<'a> {
     pub(crate) columns: Columns,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Explained<'a> {
     /// A model names its columns. Any other ranker is taken to use all that are `given`.
     pub(crate) fn new(ranker: &'a dyn Ranker, given: &Columns) -> Result<Self, CoreError> {
         let model = Model::of(ranker);
@@ -59,9 +59,9 @@ impl<'a> Subject<'a> {
         let mut used = vec![self.model.is_none(); self.columns.len()];
         if let Some(model) = self.model {
             let splits = model.trees().iter().flat_map(Tree::splits).map(|(split, _)| split.column);
-            splits
-                .chain(model.terms().iter().map(|term| term.column))
-                .for_each(|at| used[at] = true);
+            for column in splits.chain(model.terms().iter().map(|term| term.column)) {
+                used[column] = true;
+            }
         }
         used
     }
