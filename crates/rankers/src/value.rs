@@ -232,3 +232,36 @@ fn read_one_by_one<T: Copy>(rows: ArrayView2<'_, T>, wanted: &[usize], columns: 
             .for_each(|to, &from| *to = from);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// A processor uses only one of the two ways, so both are called here.
+    fn by_both_ways<T: Value>(thresholds: &Thresholds, values: &[T; STRIP]) -> [[u32; STRIP]; 2] {
+        let padded = T::padded(thresholds);
+        let unpadded = &padded[..padded.len() - PADDING];
+        dispatch!(Level::new(), simd => {
+            [T::count_by_scan(simd, unpadded, values), T::count_by_search(simd, padded, values)]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded_cases(64))]
+
+        #[test]
+        fn scanning_and_searching_count_as_a_plain_filter_does(
+            mut exact in prop::collection::vec(prop_oneof![-9.0..9.0_f64, Just(1.0)], 0..300),
+            values in prop::collection::vec(prop_oneof![-10.0..10.0_f32, Just(1.0), Just(f32::NAN)], STRIP),
+        ) {
+            exact.sort_by(f64::total_cmp);
+            let values: [f32; STRIP] = values.try_into().unwrap();
+            let expected = values.map(|value| exact.iter().filter(|&&t| t < value.into()).count() as u32);
+            let thresholds = Thresholds::new(exact);
+            prop_assert_eq!(by_both_ways(&thresholds, &values), [expected; 2]);
+            prop_assert_eq!(by_both_ways(&thresholds, &values.map(f64::from)), [expected; 2]);
+        }
+    }
+}
