@@ -45,10 +45,13 @@ pub(crate) fn check_probability(
 pub(crate) fn diagnose<T: Float>(kind: Kind, row: usize, values: ArrayView1<'_, T>) -> Error {
     let mut values = values.iter().map(|&value| value.into()).enumerate();
     match kind {
-        Kind::Probabilities => values
-            .map(|(column, value)| check_probability((row, column), value, "from_logits"))
-            .sum::<Result<f64, Error>>()
-            .map_or_else(|error| error, |sum| Error::Sum { row, sum }),
+        Kind::Probabilities => {
+            let check = |(column, value)| check_probability((row, column), value, "from_logits");
+            match values.map(check).sum() {
+                Ok(sum) => Error::Sum { row, sum },
+                Err(error) => error,
+            }
+        }
         Kind::Logits => match values.find(|(_, value)| value.is_nan() || *value == f64::INFINITY) {
             Some((column, value)) => Error::NotFinite { row, column, value },
             None => Error::NoClassPossible { row },

@@ -1,9 +1,18 @@
 //! Disagreement among several outputs for the same inputs: an ensemble's members, or the passes of
 //! Monte Carlo dropout.
+//!
+//! With the members' probabilities pₘ, their mean p̄ and the entropy H (Gal, *Uncertainty in Deep
+//! Learning*, 2016, section 3.3.1):
+//!
+//! - variation ratio = 1 − (votes for the commonest class) / members;
+//! - predictive entropy = H(p̄);
+//! - mutual information = H(p̄) − the mean of H(pₘ).
 
 use ndarray::{Array2, ArrayView3, AsArray, Axis, Ix3};
 use rayon::prelude::*;
 
+use crate::kernel::{WeightedRows, sum_rows};
+use crate::outputs::{Kind, Values};
 use crate::{Error, Float, Metric, Probabilities, as_rows, entropy};
 
 /// For each row, the share of members that do not predict the most often predicted class. Higher
@@ -24,13 +33,20 @@ use crate::{Error, Float, Metric, Probabilities, as_rows, entropy};
 pub fn variation_ratio(members: &[Probabilities<'_>]) -> Result<Vec<f64>, Error> {
     let first = check_members(members)?;
     let mut votes = vec![0_usize; first.classes()];
-    let ratios = (0..first.rows()).map(|row| {
-        let classes = members.iter().map(|member| member.predicted()[row]);
-        classes.clone().for_each(|class| votes[class] += 1);
-        let most = classes.map(|class| std::mem::take(&mut votes[class])).fold(0, usize::max);
-        (members.len() - most) as f64 / members.len() as f64
-    });
-    Ok(ratios.collect())
+    let mut ratios = Vec::with_capacity(first.rows());
+    for row in 0..first.rows() {
+        let mut most = 0;
+        for member in members {
+            let class = member.predicted()[row];
+            votes[class] += 1;
+            most = most.max(votes[class]);
+        }
+        for member in members {
+            votes[member.predicted()[row]] = 0;
+        }
+        ratios.push((members.len() - most) as f64 / members.len() as f64);
+    }
+    Ok(ratios)
 }
 
 /// The members' mean probabilities, by row and class: the ensemble's own outputs.
@@ -96,21 +112,53 @@ pub fn of_passes<'a, T: Float>(
 ) -> Result<Vec<f64>, Error> {
     const VALUES_IN_BLOCK: usize = 1 << 12;
     let passes = passes.into();
-    let of = |passes: ArrayView3<'_, T>| {
-        score(&passes.outer_iter().map(Probabilities::new).collect::<Result<Vec<_>, _>>()?)
+    let score_block = |passes: ArrayView3<'_, T>| {
+        let members = passes.outer_iter().map(Values::new).map(Probabilities::ensemble_member);
+        score(&members.collect::<Result<Vec<_>, _>>()?)
     };
     let rows = VALUES_IN_BLOCK.div_ceil(passes.len_of(Axis(2)).max(1)).next_multiple_of(16);
     let blocks: Vec<_> = passes.axis_chunks_iter(Axis(1), rows).collect();
-    match blocks.into_par_iter().map(of).collect::<Result<Vec<_>, _>>() {
+    match blocks.into_par_iter().map(score_block).collect::<Result<Vec<_>, _>>() {
         Ok(scores) if !scores.is_empty() => Ok(scores.concat()),
         // An error should count rows from the array's first, not from a block's.
-        _ => of(passes),
+        _ => score_block(passes),
     }
 }
 
 /// The members' mean probabilities: `count` values, in whole rows from row `first` on.
 fn mean_of_rows(members: &[Probabilities<'_>], first: usize, count: usize) -> Vec<f64> {
-    let (mut mean, mut weights) = (vec![0.0; count], vec![0.0; count]);
+    mean_in_place::<f32>(members, first, count)
+        .or_else(|| mean_in_place::<f64>(members, first, count))
+        .unwrap_or_else(|| mean_of_copies(members, first, count))
+}
+
+/// [`mean_of_rows`] with no copy, if every member is a row-major matrix of probabilities in `T`.
+fn mean_in_place<T: Float>(
+    members: &[Probabilities<'_>],
+    first: usize,
+    count: usize,
+) -> Option<Vec<f64>> {
+    let classes = members.first()?.classes();
+    let mut matrices = Vec::with_capacity(members.len());
+    for member in members {
+        let all = T::as_slice(&member.values).filter(|_| member.kind == Kind::Probabilities)?;
+        let values = &all[first * classes..][..count];
+        let tops = member.predicted()[first..].iter().zip(&member.confidence()[first..]);
+        let weight = |(row, (&top, confidence)): (&[T], (&usize, &f64))| {
+            confidence / (row[top].into() * members.len() as f64)
+        };
+        let weights = values.chunks_exact(classes).zip(tops).map(weight).collect();
+        matrices.push(WeightedRows { values, weights });
+    }
+    let mut mean = vec![0.0; count];
+    sum_rows(&matrices, classes, &mut mean);
+    Some(mean)
+}
+
+/// [`mean_of_rows`] for logits, and for any layout.
+fn mean_of_copies(members: &[Probabilities<'_>], first: usize, count: usize) -> Vec<f64> {
+    let mut mean = vec![0.0; count];
+    let mut weights = vec![0.0; count];
     for member in members {
         member.write_weights(first, &mut weights);
         let rows =
@@ -136,5 +184,37 @@ fn check_members<'m, 'a>(members: &'m [Probabilities<'a>]) -> Result<&'m Probabi
     match shapes.find(|&(_, found)| found != expected) {
         Some((member, found)) => Err(Error::MemberShape { member, expected, found }),
         None => Ok(first),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array3;
+
+    use super::*;
+
+    fn passes(classes: usize) -> Array3<f32> {
+        let weight = |(pass, row, class)| ((7 * pass + 3 * row + class * class) % 11) as f32 + 0.5;
+        let weights = Array3::from_shape_fn((3, 9, classes), weight);
+        &weights / &weights.sum_axis(Axis(2)).insert_axis(Axis(2))
+    }
+
+    #[test]
+    fn the_mean_in_place_is_the_mean_of_copies() {
+        for classes in [2, 3, 8, 10, 19] {
+            let passes = passes(classes);
+            let members: Vec<_> =
+                passes.outer_iter().map(|pass| Probabilities::new(pass).unwrap()).collect();
+            let plain = mean_of_copies(&members, 2, 6 * classes);
+            assert_eq!(mean_in_place::<f32>(&members, 2, 6 * classes), Some(plain));
+        }
+    }
+
+    #[test]
+    fn a_member_gives_the_metrics_that_it_put_off() {
+        let passes = passes(5);
+        let margins =
+            |members: &[Probabilities<'_>]| Ok(members[1].scores(Metric::Margin).to_vec());
+        assert_eq!(of_passes(&passes, margins), crate::margin(passes.index_axis(Axis(0), 1)));
     }
 }

@@ -74,7 +74,7 @@ impl Metric {
         match self {
             Self::Pcs => Column::Pcs,
             Self::DeepGini => Column::Gini,
-            Self::VanillaSoftmax | Self::LeastConfidence => Column::Doubt,
+            Self::VanillaSoftmax | Self::LeastConfidence => Column::LeastConfidence,
             Self::Margin => Column::Margin,
             Self::Entropy => Column::Entropy,
         }

@@ -24,6 +24,9 @@ mod sealed {
 
     pub trait Precision: Copy + Into<f64> + Sync + 'static {
         fn erase(values: CowArray<'_, Self, Ix2>) -> Values<'_>;
+
+        /// The values row after row, if they have this precision and lie that way in memory.
+        fn as_slice<'v>(values: &'v Values<'_>) -> Option<&'v [Self]>;
     }
 }
 
@@ -31,11 +34,19 @@ impl sealed::Precision for f32 {
     fn erase(values: CowArray<'_, Self, Ix2>) -> Values<'_> {
         Values::F32(values)
     }
+
+    fn as_slice<'v>(values: &'v Values<'_>) -> Option<&'v [Self]> {
+        if let Values::F32(array) = values { array.as_slice() } else { None }
+    }
 }
 
 impl sealed::Precision for f64 {
     fn erase(values: CowArray<'_, Self, Ix2>) -> Values<'_> {
         Values::F64(values)
+    }
+
+    fn as_slice<'v>(values: &'v Values<'_>) -> Option<&'v [Self]> {
+        if let Values::F64(array) = values { array.as_slice() } else { None }
     }
 }
 

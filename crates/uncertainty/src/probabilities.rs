@@ -1,3 +1,7 @@
+//! A classifier's checked outputs, with every metric of them.
+
+use std::sync::OnceLock;
+
 use ndarray::{Array2, AsArray, Axis, CowArray, Ix2};
 
 use crate::check::check_probability;
@@ -14,6 +18,8 @@ pub struct Probabilities<'a> {
     pub(crate) values: Values<'a>,
     pub(crate) kind: Kind,
     summary: Summary,
+    /// Every column, if `summary` lacks one that was then asked for.
+    completed: OnceLock<Summary>,
 }
 
 impl<'a> Probabilities<'a> {
@@ -63,7 +69,28 @@ impl<'a> Probabilities<'a> {
     }
 
     fn checked(values: Values<'a>, kind: Kind) -> Result<Self, Error> {
-        Ok(Self { summary: Summary::whole(&values, kind)?, values, kind })
+        Ok(Self::from_parts(Summary::whole(&values, kind)?, values, kind))
+    }
+
+    /// As [`new`](Self::new), but it computes only what the metrics of an ensemble use. The other
+    /// metrics wait until one is asked for.
+    pub(crate) fn ensemble_member(values: Values<'a>) -> Result<Self, Error> {
+        let kind = Kind::Probabilities;
+        let summary = Summary::with_columns(&[Column::Confidence, Column::Entropy], &values, kind)?;
+        Ok(Self::from_parts(summary, values, kind))
+    }
+
+    fn from_parts(summary: Summary, values: Values<'a>, kind: Kind) -> Self {
+        Self { values, kind, summary, completed: OnceLock::new() }
+    }
+
+    /// A summary that has every column.
+    fn whole_summary(&self) -> &Summary {
+        if Column::ALL.iter().all(|&column| self.summary.column(column).len() == self.rows()) {
+            return &self.summary;
+        }
+        let complete = || Summary::whole(&self.values, self.kind).expect("the values were checked");
+        self.completed.get_or_init(complete)
     }
 
     /// The number of inputs.
@@ -88,7 +115,10 @@ impl<'a> Probabilities<'a> {
 
     /// A metric's textbook value for each row. To rank, use [`priority`](Self::priority).
     pub fn scores(&self, metric: Metric) -> &[f64] {
-        self.summary.column(metric.column())
+        match self.summary.column(metric.column()) {
+            [] => self.whole_summary().column(metric.column()),
+            scores => scores,
+        }
     }
 
     /// A finite number for each row that orders them as `metric` does: higher means "check sooner".
@@ -131,13 +161,13 @@ impl<'a> Probabilities<'a> {
     /// If there is no such row.
     pub fn select_rows(&self, rows: &[usize]) -> Probabilities<'static> {
         let values = with_array!(&self.values, array => Values::new(array.select(Axis(0), rows)));
-        Probabilities { values, kind: self.kind, summary: self.summary.select(rows) }
+        Probabilities::from_parts(self.whole_summary().select(rows), values, self.kind)
     }
 
     /// The same outputs, no longer borrowed. Copies them only if they were.
     pub fn into_owned(self) -> Probabilities<'static> {
         let values = with_array!(self.values, array => Values::new(array.into_owned()));
-        Probabilities { values, kind: self.kind, summary: self.summary }
+        Probabilities::from_parts(self.summary, values, self.kind)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
-use fearless_simd::{Level, dispatch, f32x16, f64x8, prelude::*};
+use fearless_simd::{Level, f32x16, f64x8, prelude::*};
 
+use super::dispatch::vectorised;
 use crate::Float;
 
 /// What the kernels need to know of `f32` and `f64`.
@@ -135,7 +136,7 @@ pub(crate) const UNDERFLOW: f64 = -708.0;
 
 /// Replaces each x, which is at most 0, with eˣ.
 pub(crate) fn exp_in_place(values: &mut [f64]) {
-    dispatch!(Level::new(), simd => exp_each(simd, values));
+    vectorised!(Level::new(), simd => exp_each(simd, values));
 }
 
 #[inline(always)]

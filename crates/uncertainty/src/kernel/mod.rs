@@ -1,21 +1,28 @@
 //! Checking and scoring in one reading of the values: threaded over rows, and vectorised for the
 //! processor found at run time.
+//!
+//! Every metric follows from a row's two highest values and three sums over the rest: Σx, Σx² and
+//! Σx ln x. [`sweep`] reads a tile of rows into a [`tally`] of those, and [`scores`] has the formulas.
 
+mod dispatch;
 mod math;
+mod mean;
 mod scores;
 mod sweep;
 mod tally;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
+use self::dispatch::vectorised;
 pub(crate) use self::math::exp_in_place;
 use self::math::{Real, Vector, store_front};
+pub(crate) use self::mean::{WeightedRows, sum_rows};
 pub(crate) use self::scores::Column;
 use self::scores::{Totals, eight_of};
 use self::sweep::{Sweeper, rows_in_tile};
-use self::tally::{LogitLeaders, LogitSums, ProbabilitySums, Tally};
+use self::tally::{LogitSums, LogitTopTwo, ProbabilitySums, Tally};
 use crate::Error;
 use crate::check::{check_classes, diagnose, sum_tolerance};
 use crate::outputs::{Kind, Values, with_array};
@@ -32,13 +39,28 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub(crate) fn whole(values: &Values<'_>, kind: Kind) -> Result<Self, Error> {
-        Self::whole_at(Level::new(), values, kind)
+        Self::with_columns(&Column::ALL, values, kind)
     }
 
-    fn whole_at(level: Level, values: &Values<'_>, kind: Kind) -> Result<Self, Error> {
+    /// The predicted classes, and only the `wanted` columns.
+    pub(crate) fn with_columns(
+        wanted: &[Column],
+        values: &Values<'_>,
+        kind: Kind,
+    ) -> Result<Self, Error> {
+        Self::at_level(Level::new(), wanted, values, kind)
+    }
+
+    fn at_level(
+        level: Level,
+        wanted: &[Column],
+        values: &Values<'_>,
+        kind: Kind,
+    ) -> Result<Self, Error> {
         let (rows, classes) = values.dim();
         check_classes(classes)?;
-        let columns = Column::ALL.map(|_| vec![0.0; rows]);
+        let columns =
+            Column::ALL.map(|column| vec![0.0; if wanted.contains(&column) { rows } else { 0 }]);
         let mut summary = Self { predicted: vec![0; rows], columns };
         with_array!(values, array => summary.fill(level, array.view(), kind))?;
         Ok(summary)
@@ -87,7 +109,7 @@ impl Summary {
         });
         let tasks: Vec<_> = tasks.collect();
         let run = |(index, mut task): (usize, Task<'_, T>)| {
-            dispatch!(level, simd => task.run(simd)).err().map(|row| index * step + row)
+            vectorised!(level, simd => task.run(simd)).err().map(|row| index * step + row)
         };
         let refused = match tasks.len() {
             ..=1 => tasks.into_iter().enumerate().find_map(run),
@@ -125,8 +147,8 @@ impl<T: Real> Task<'_, T> {
                     sweeper.sweep::<ProbabilitySums<true>>(tile, &mut tallies);
                 }
                 Kind::Logits => {
-                    tallies.resize(count, Tally::empty::<LogitLeaders>(simd));
-                    sweeper.sweep::<LogitLeaders>(tile, &mut tallies);
+                    tallies.resize(count, Tally::empty::<LogitTopTwo>(simd));
+                    sweeper.sweep::<LogitTopTwo>(tile, &mut tallies);
                     sweeper.sweep::<LogitSums>(tile, &mut tallies);
                 }
             }
@@ -173,11 +195,7 @@ mod tests {
     fn older_levels() -> Vec<Level> {
         let baseline = Some(Level::baseline());
         #[cfg(target_arch = "x86_64")]
-        let levels = [
-            baseline,
-            Level::new().as_sse4_2().map(Level::Sse4_2),
-            Level::new().as_avx2().map(Level::Avx2),
-        ];
+        let levels = [baseline, Level::new().as_avx2().map(Level::Avx2)];
         #[cfg(not(target_arch = "x86_64"))]
         let levels = [baseline];
         levels.into_iter().flatten().collect()
@@ -186,7 +204,7 @@ mod tests {
     fn assert_levels_agree(values: &Values<'_>, kind: Kind, tolerance: f64) {
         let best = Summary::whole(values, kind).unwrap();
         for level in older_levels() {
-            let older = Summary::whole_at(level, values, kind).unwrap();
+            let older = Summary::at_level(level, &Column::ALL, values, kind).unwrap();
             assert_eq!(older.predicted, best.predicted, "{level:?}");
             for (older, best) in older.columns.concat().into_iter().zip(best.columns.concat()) {
                 assert!((older - best).abs() <= tolerance * best, "{level:?}: {older} and {best}");
@@ -206,7 +224,8 @@ mod tests {
                 assert_levels_agree(&Values::new(values.mapv(|x| x as f32)), kind, 1e-6);
                 values[(35, 1)] = f64::NAN;
                 for level in older_levels() {
-                    let refusal = Summary::whole_at(level, &Values::new(&values), kind);
+                    let refusal =
+                        Summary::at_level(level, &Column::ALL, &Values::new(&values), kind);
                     assert!(matches!(refusal, Err(Error::NotFinite { row: 35, column: 1, .. })));
                 }
             }

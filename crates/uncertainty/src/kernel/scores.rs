@@ -10,7 +10,7 @@ use super::tally::Tally;
 pub(crate) enum Column {
     Confidence,
     /// 1 − confidence.
-    Doubt,
+    LeastConfidence,
     Pcs,
     Margin,
     Gini,
@@ -18,8 +18,14 @@ pub(crate) enum Column {
 }
 
 impl Column {
-    pub(super) const ALL: [Self; 6] =
-        [Self::Confidence, Self::Doubt, Self::Pcs, Self::Margin, Self::Gini, Self::Entropy];
+    pub(crate) const ALL: [Self; 6] = [
+        Self::Confidence,
+        Self::LeastConfidence,
+        Self::Pcs,
+        Self::Margin,
+        Self::Gini,
+        Self::Entropy,
+    ];
 }
 
 /// Eight rows' tallies of values proportional to their probabilities.
@@ -84,7 +90,7 @@ impl<S: Simd> Totals<S> {
         let sum = top + rest;
         match column {
             Column::Confidence => top / sum,
-            Column::Doubt => rest / sum,
+            Column::LeastConfidence => rest / sum,
             Column::Pcs => (top - second) / sum,
             Column::Margin => (rest + second) / sum,
             Column::Gini => (rest * (top + sum) - squares) / (sum * sum),

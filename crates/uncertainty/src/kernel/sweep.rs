@@ -33,7 +33,9 @@ pub(super) fn rows_in_tile<T>(values: &ArrayView2<'_, T>) -> usize {
 pub(super) struct Sweeper<T: Real, S: Simd> {
     simd: S,
     stripes: Vec<Tally<T, S>>,
+    /// The tallies as they were before the pass, from which each stripe starts.
     starts: Vec<Tally<T, S>>,
+    /// A copy of a column that is not contiguous.
     gathered: Vec<T>,
 }
 
@@ -45,14 +47,22 @@ impl<T: Real, S: Simd> Sweeper<T, S> {
     }
 
     /// Counts the tile into `tallies`, which have a lane for each row and sums of 0.
-    #[inline(always)]
+    ///
+    /// It is not inlined, since several small functions compile faster than one large one.
+    #[inline(never)]
     pub(super) fn sweep<P: Pass>(&mut self, tile: ArrayView2<'_, T>, tallies: &mut [Tally<T, S>]) {
         if reads_along_rows(&tile) {
             for (rows, tally) in tile.axis_chunks_iter(Axis(0), Self::LANES).zip(tallies) {
-                self.along_rows::<P>(rows, tally);
+                self.simd.vectorize(
+                    #[inline(always)]
+                    || self.along_rows::<P>(rows, tally),
+                );
             }
         } else {
-            self.down_columns::<P>(tile, tallies);
+            self.simd.vectorize(
+                #[inline(always)]
+                || self.down_columns::<P>(tile, tallies),
+            );
         }
     }
 
@@ -74,9 +84,7 @@ impl<T: Real, S: Simd> Sweeper<T, S> {
                 classes += splat::<T, S>(simd, Self::LANES as f64);
             }
             P::push(simd, &mut stripes, last, classes);
-            for (index, stripe) in self.stripes[..Self::LANES].iter_mut().enumerate() {
-                stripe.set_lane(lane, &stripes, index);
-            }
+            stripes.transpose_into(&mut self.stripes, lane);
         }
         for stripe in &self.stripes {
             P::merge(simd, tally, stripe);

@@ -30,33 +30,37 @@ impl<T: Real, S: Simd> Tally<T, S> {
         Self { top, second: top, class: zero, rest: zero, squares: zero, logs: zero }
     }
 
-    /// Copies one lane of `other` into a lane of this.
-    #[inline(always)]
-    pub(super) fn set_lane(&mut self, lane: usize, other: &Self, from: usize) {
-        self.top[lane] = other.top[from];
-        self.second[lane] = other.second[from];
-        self.class[lane] = other.class[from];
-        self.rest[lane] = other.rest[from];
-        self.squares[lane] = other.squares[from];
-        self.logs[lane] = other.logs[from];
+    /// Takes one row's tally, with a lane for each stripe, into the lane `row` of each stripe's own.
+    ///
+    /// It needs no vector instructions, and inlining it into every pass would be slow to compile.
+    #[inline(never)]
+    pub(super) fn transpose_into(self, by_stripe: &mut [Self], row: usize) {
+        for (stripe, tally) in by_stripe[..Vector::<T, S>::LEN].iter_mut().enumerate() {
+            tally.top[row] = self.top[stripe];
+            tally.second[row] = self.second[stripe];
+            tally.class[row] = self.class[stripe];
+            tally.rest[row] = self.rest[stripe];
+            tally.squares[row] = self.squares[stripe];
+            tally.logs[row] = self.logs[stripe];
+        }
     }
 
-    /// Sets `x`, of a later class than any so far, against the top. Returns the lower of the two.
+    /// Compares `x`, of a later class than any so far, with the top. Returns the lower of the two.
     #[inline(always)]
-    fn contest(&mut self, x: Vector<T, S>, class: Vector<T, S>) -> Vector<T, S> {
-        let loser = x.min(self.top);
+    fn update_top_two(&mut self, x: Vector<T, S>, class: Vector<T, S>) -> Vector<T, S> {
+        let lower = x.min(self.top);
         self.class = x.simd_gt(self.top).select(class, self.class);
         self.top = x.max(self.top);
-        self.second = loser.max(self.second);
-        loser
+        self.second = lower.max(self.second);
+        lower
     }
 
-    /// Sets another tally's two highest against these. Returns the lower of the two tops.
+    /// Compares another tally's two highest with these. Returns the lower of the two tops.
     #[inline(always)]
-    fn contest_tally(&mut self, other: &Self) -> Vector<T, S> {
+    fn merge_top_two(&mut self, other: &Self) -> Vector<T, S> {
         self.class = other.top.simd_eq(self.top).select(other.class.min(self.class), self.class);
         self.second = other.second.max(self.second);
-        self.contest(other.top, other.class)
+        self.update_top_two(other.top, other.class)
     }
 
     #[inline(always)]
@@ -91,7 +95,7 @@ pub(super) trait Pass {
     fn merge<T: Real, S: Simd>(simd: S, tally: &mut Tally<T, S>, other: &Tally<T, S>);
 }
 
-/// All that probabilities need. Whichever value loses to the top joins the sums. The logarithms
+/// All that probabilities need. Whichever value is not the top joins the sums. The logarithms
 /// are most of the work, and only entropy needs them.
 pub(super) struct ProbabilitySums<const LOGS: bool>;
 
@@ -115,22 +119,22 @@ impl<const LOGS: bool> Pass for ProbabilitySums<LOGS> {
         let is_valid = x.simd_ge(splat::<T, S>(simd, -OVERSHOOT));
         let x =
             is_valid.select(x.max(splat::<T, S>(simd, 0.0)), splat::<T, S>(simd, f64::INFINITY));
-        let loser = tally.contest(x, class);
-        Self::add(simd, tally, loser);
+        let lower = tally.update_top_two(x, class);
+        Self::add(simd, tally, lower);
     }
 
     #[inline(always)]
     fn merge<T: Real, S: Simd>(simd: S, tally: &mut Tally<T, S>, other: &Tally<T, S>) {
-        let loser = tally.contest_tally(other);
-        Self::add(simd, tally, loser);
+        let lower = tally.merge_top_two(other);
+        Self::add(simd, tally, lower);
         tally.add_sums(other);
     }
 }
 
 /// The first pass over logits: the two highest.
-pub(super) struct LogitLeaders;
+pub(super) struct LogitTopTwo;
 
-impl Pass for LogitLeaders {
+impl Pass for LogitTopTwo {
     const NOTHING: f64 = f64::NEG_INFINITY;
 
     #[inline(always)]
@@ -141,12 +145,12 @@ impl Pass for LogitLeaders {
         class: Vector<T, S>,
     ) {
         let infinity = splat::<T, S>(simd, f64::INFINITY);
-        tally.contest(x.simd_lt(infinity).select(x, infinity), class);
+        tally.update_top_two(x.simd_lt(infinity).select(x, infinity), class);
     }
 
     #[inline(always)]
     fn merge<T: Real, S: Simd>(_: S, tally: &mut Tally<T, S>, other: &Tally<T, S>) {
-        tally.contest_tally(other);
+        tally.merge_top_two(other);
     }
 }
 
@@ -159,7 +163,8 @@ impl Pass for LogitSums {
 
     #[inline(always)]
     fn push<T: Real, S: Simd>(simd: S, tally: &mut Tally<T, S>, x: Vector<T, S>, _: Vector<T, S>) {
-        // Lost beside 1, even in a large crowd, and yet its square is a normal number.
+        // Below this, exp adds nothing to a sum of 1 or more, however many classes there are. Above
+        // it, the square is never subnormal, which would be slow.
         let cutoff = if T::FRACTION_BITS > 23 { -80.0 } else { -40.0 };
         let second = tally.second.max(splat::<T, S>(simd, -T::LARGEST));
         let log = (x - second).min(splat::<T, S>(simd, 0.0)).max(splat::<T, S>(simd, cutoff));
