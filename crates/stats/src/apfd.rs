@@ -1,7 +1,7 @@
 //! How soon a ranking meets the faults, in rows or in cost. Each faulty row is one fault.
 
 use crate::error::{check_length, check_non_negative};
-use crate::ranking::{Ranked, check_distinct, count_faults, rows_after_faults};
+use crate::ranking::{Ranked, check_distinct, cost_after_faults, count_faults, rows_after_faults};
 use crate::{Error, OrderOrScore, Undefined, roc_auc};
 
 /// The average percentage of faults detected: 1 − Σ positionᵢ / (k·n) + 1 / (2n), for k faults
@@ -58,18 +58,14 @@ pub fn napfd(faults: &[bool], subset: &[usize]) -> Result<f64, Error> {
 /// A [bad ranking](OrderOrScore); a missing, negative or non-finite cost;
 /// [`Undefined::NoFaults`]; [`Undefined::NoCost`].
 pub fn apfdc(faults: &[bool], costs: &[f64], ranking: &[impl OrderOrScore]) -> Result<f64, Error> {
-    let ranked = rank_with_costs(faults, costs, ranking)?;
+    check_costs(faults, costs)?;
+    let cost_after = cost_after_faults(faults, costs, ranking)?;
     let count = count_faults(faults)?;
-    let (mut spent, mut spent_on_faults) = (0.0, 0.0);
-    for tie in ranked.ties() {
-        let cost = tie.sum(|row| row.cost);
-        spent_on_faults += tie.sum(|row| row.fault.into()) * (spent + cost / 2.0);
-        spent += cost;
-    }
-    if spent == 0.0 {
+    let total: f64 = costs.iter().sum();
+    if total == 0.0 {
         return Err(Undefined::NoCost.into());
     }
-    Ok((1.0 - spent_on_faults / (count * spent)).max(0.0))
+    Ok((cost_after / (count * total)).min(1.0))
 }
 
 /// The cost spent by the end of the first faulty row, in the unit of `costs`.
@@ -106,8 +102,12 @@ fn rank_with_costs(
     costs: &[f64],
     ranking: &[impl OrderOrScore],
 ) -> Result<Ranked<Costed>, Error> {
-    check_length("costs", faults.len(), costs.len())?;
-    check_non_negative("cost", costs)?;
+    check_costs(faults, costs)?;
     let rows = faults.iter().zip(costs).map(|(&fault, &cost)| Costed { fault, cost });
     Ranked::new(&rows.collect::<Vec<_>>(), ranking)
+}
+
+fn check_costs(faults: &[bool], costs: &[f64]) -> Result<(), Error> {
+    check_length("costs", faults.len(), costs.len())?;
+    check_non_negative("cost", costs)
 }

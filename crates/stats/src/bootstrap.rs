@@ -1,3 +1,5 @@
+//! The percentile bootstrap (Efron and Tibshirani, *An Introduction to the Bootstrap*, 1993).
+
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 

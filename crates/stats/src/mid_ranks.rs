@@ -63,14 +63,17 @@ impl MidRanks<bool> {
         self.sum(true) - count * (count + 1.0) / 2.0
     }
 
-    /// How extreme the sum of the true ranks is, if each tag is a toss of a coin.
-    pub(crate) fn p_over_signs(&self) -> PValues {
+    /// Wilcoxon's exact p-values: how extreme the sum of the ranks tagged true is, if each tag is a
+    /// toss of a coin.
+    pub(crate) fn exact_signed_rank_p(&self) -> PValues {
         // The distribution is symmetric, so only the sums up to the smaller one are needed.
-        let smaller = self.sum(true) <= self.sum(false);
-        let observed: usize = self.doubled_with(smaller).sum();
+        let smaller_tag = self.sum(true) <= self.sum(false);
+        let observed: usize = self.doubled_with(smaller_tag).sum();
+        // ways[s]: the subsets of the ranks so far whose sum is s. None exceeds `reach`.
         let mut ways = vec![0.0; observed + 1];
         ways[0] = 1.0;
-        let (mut before, mut reach) = (ways.clone(), 0);
+        let mut before = ways.clone();
+        let mut reach = 0;
         for &(rank, _) in self.doubled.iter().take_while(|entry| entry.0 <= observed) {
             reach = observed.min(reach + rank);
             before[..=reach - rank].copy_from_slice(&ways[..=reach - rank]);
@@ -79,14 +82,15 @@ impl MidRanks<bool> {
         let all = (self.len() as f64).exp2();
         let below = ways[..observed].iter().sum::<f64>() / all;
         let p = PValues::new(1.0 - below, below + ways[observed] / all);
-        if smaller { p } else { p.swapped() }
+        if smaller_tag { p } else { p.swapped() }
     }
 
-    /// How extreme the sum of the true ranks is, among all ways to deal out the same tags.
-    pub(crate) fn p_over_deals(&self) -> PValues {
-        let rarer = 2 * self.doubled_with(true).count() <= self.len();
-        let size = self.doubled_with(rarer).count();
-        let observed: usize = self.doubled_with(rarer).sum();
+    /// Mann and Whitney's exact p-values: how extreme the sum of the ranks tagged true is, among
+    /// all permutations of the tags.
+    pub(crate) fn exact_rank_sum_p(&self) -> PValues {
+        let rarer_tag = 2 * self.doubled_with(true).count() <= self.len();
+        let size = self.doubled_with(rarer_tag).count();
+        let observed: usize = self.doubled_with(rarer_tag).sum();
         // ways[k][s]: the sets of k of the ranks so far whose sum is s.
         let mut ways = vec![Vec::new(); size + 1];
         ways[0].push(1.0);
@@ -102,7 +106,7 @@ impl MidRanks<bool> {
         let ways = &ways[size];
         let share = |part: &[f64]| part.iter().sum::<f64>() / ways.iter().sum::<f64>();
         let p = PValues::new(share(&ways[observed..]), share(&ways[..=observed]));
-        if rarer { p } else { p.swapped() }
+        if rarer_tag { p } else { p.swapped() }
     }
 }
 

@@ -1,3 +1,6 @@
+//! NDCG = Σ gain / log₂(position + 1), over the same sum for the best order (Järvelin and
+//! Kekäläinen, *Cumulated Gain-Based Evaluation of IR Techniques*, 2002).
+
 use std::f64::consts::LN_2;
 
 use crate::error::{check_non_negative, check_setting};
@@ -60,17 +63,19 @@ pub fn ndcg(
     if highest == 0.0 {
         return Err(Undefined::NothingRelevant.into());
     }
-    let discounted_gain = |ranked: &Ranked<f64>| {
-        ranked.ties().fold(0.0, |sum, tie| {
-            // Most rows are usually irrelevant, and need neither a power nor a logarithm.
-            let gains =
-                tie.sum(|level| if level > 0.0 { gain.scaled(level, highest) } else { 0.0 });
-            if gains == 0.0 {
-                return sum;
-            }
-            sum + gains / tie.size() * tie.positions_within(k).map(discount).sum::<f64>()
-        })
-    };
-    let ideal = discounted_gain(&Ranked::first(k, relevance, relevance)?);
-    Ok((discounted_gain(&ranked) / ideal).min(1.0))
+    let ideal = discounted_gain(&Ranked::first(k, relevance, relevance)?, k, gain, highest);
+    Ok((discounted_gain(&ranked, k, gain, highest) / ideal).min(1.0))
+}
+
+/// Σ gain · discount over the first `k` positions, with gains [scaled](Gain::scaled) by `highest`.
+fn discounted_gain(ranked: &Ranked<f64>, k: usize, gain: Gain, highest: f64) -> f64 {
+    let mut sum = 0.0;
+    for tie in ranked.ties() {
+        // Most rows are usually irrelevant, and need neither a power nor a logarithm.
+        let gains = tie.sum(|level| if level > 0.0 { gain.scaled(level, highest) } else { 0.0 });
+        if gains != 0.0 {
+            sum += gains / tie.size() * tie.positions_within(k).map(discount).sum::<f64>();
+        }
+    }
+    sum
 }

@@ -47,7 +47,7 @@ pub fn wilcoxon(a: &[f64], b: &[f64]) -> Result<RankTest, Error> {
     let ranks = MidRanks::new(unequal.map(|difference| (difference.abs(), difference.value > 0.0)));
     let (plus, minus) = (ranks.sum(true), ranks.sum(false));
     let z = in_units_of(ranks.squares_about(0.0).sqrt(), plus - minus)?;
-    let exact = (ranks.len() <= EXACT_DIFFERENCES).then(|| ranks.p_over_signs());
+    let exact = (ranks.len() <= EXACT_DIFFERENCES).then(|| ranks.exact_signed_rank_p());
     Ok(RankTest::new(plus, minus, PValues::new(normal_tail(z), normal_tail(-z)), exact))
 }
 
@@ -67,7 +67,7 @@ pub fn mann_whitney(a: &[f64], b: &[f64]) -> Result<RankTest, Error> {
     let tail = |u: f64| in_units_of(deviation, u - pairs / 2.0 - 0.5).map(normal_tail);
     let wins = ranks.wins();
     let normal = PValues::new(tail(wins)?, tail(pairs - wins)?);
-    let exact = (pairs <= EXACT_PAIRS as f64).then(|| ranks.p_over_deals());
+    let exact = (pairs <= EXACT_PAIRS as f64).then(|| ranks.exact_rank_sum_p());
     Ok(RankTest::new(wins, pairs - wins, normal, exact))
 }
 

@@ -58,6 +58,7 @@ impl<S: Score> sealed::Keyed for S {
 
 /// An integer that sorts as `value` does, and about twice as fast. The two zeros share one.
 pub(crate) fn sort_key(value: f64) -> u64 {
+    // Adding 0 turns −0 into 0. The bits of negative numbers sort backwards, so they are inverted.
     let bits = (value + 0.0).to_bits();
     if bits >> 63 == 0 { bits | 1 << 63 } else { !bits }
 }
@@ -84,38 +85,82 @@ pub(crate) fn count_faults(faults: &[bool]) -> Result<f64, Undefined> {
 
 /// The sum, over the faults, of the rows that come after each, with those tied to it (itself
 /// included) counting half. It is exact.
-///
-/// APFD and ROC AUC need no more, and run in inner loops, so this sorts only the faults. Every row
-/// then looks up how many of them precede it.
 pub(crate) fn rows_after_faults<R: OrderOrScore>(
     faults: &[bool],
     ranking: &[R],
 ) -> Result<f64, Error> {
     let keyed = R::keyed(ranking, faults.len())?;
-    let mut sorted: Vec<u64> =
-        keyed.clone().filter(|entry| faults[entry.1]).map(|entry| entry.0).collect();
-    sorted.sort_unstable();
-    let (Some(&first), Some(&last)) = (sorted.first(), sorted.last()) else { return Ok(0.0) };
+    let index = FaultIndex::new(faults, keyed.clone());
+    let doubled: u128 = keyed.map(|(key, _)| index.doubled_count_before(key) as u128).sum();
+    Ok(doubled as f64 / 2.0)
+}
 
-    // Buckets of equal width, mostly empty, leave each search next to nothing to do.
-    let buckets = (4 * sorted.len()).next_power_of_two().min(1 << 18);
-    let shift = ((last - first) | 1).ilog2().saturating_sub(buckets.ilog2() - 1);
-    let bucket = |key: u64| ((key - first) >> shift) as usize;
-    let mut starts = vec![0; bucket(last) + 2];
-    sorted.iter().for_each(|&key| starts[bucket(key) + 1] += 1);
-    (1..starts.len()).for_each(|next| starts[next] += starts[next - 1]);
+/// As [`rows_after_faults`], but each row counts for its cost.
+pub(crate) fn cost_after_faults<R: OrderOrScore>(
+    faults: &[bool],
+    costs: &[f64],
+    ranking: &[R],
+) -> Result<f64, Error> {
+    let keyed = R::keyed(ranking, faults.len())?;
+    let index = FaultIndex::new(faults, keyed.clone());
+    let doubled: f64 =
+        keyed.map(|(key, row)| costs[row] * index.doubled_count_before(key) as f64).sum();
+    Ok(doubled / 2.0)
+}
 
-    let halves_before = |key: u64| {
-        if !(first..=last).contains(&key) {
-            return 2 * sorted.len() * usize::from(key > last);
+/// The faults' sort keys, in which any row can look up how many faults precede it.
+///
+/// APFD, APFDc and ROC AUC need no more than that, and run in inner loops. So only the faults are
+/// sorted. Buckets of equal width, mostly empty, leave each search next to nothing to do.
+struct FaultIndex {
+    sorted: Vec<u64>,
+    /// A key's bucket is its distance from the first key, shifted right by this.
+    shift: u32,
+    /// Where each bucket starts in `sorted`, and then where the last one ends.
+    starts: Vec<usize>,
+}
+
+impl FaultIndex {
+    const MAX_BUCKETS: usize = 1 << 18;
+
+    fn new(faults: &[bool], keyed: impl Iterator<Item = (u64, usize)>) -> Self {
+        Self::of_keys(keyed.filter(|&(_, row)| faults[row]).map(|(key, _)| key).collect())
+    }
+
+    fn of_keys(mut sorted: Vec<u64>) -> Self {
+        sorted.sort_unstable();
+        let (Some(&first), Some(&last)) = (sorted.first(), sorted.last()) else {
+            return Self { sorted, shift: 0, starts: Vec::new() };
+        };
+        let buckets = (4 * sorted.len()).next_power_of_two().min(Self::MAX_BUCKETS);
+        let shift = ((last - first) | 1).ilog2().saturating_sub(buckets.ilog2() - 1);
+        let bucket = |key: u64| ((key - first) >> shift) as usize;
+        let mut starts = vec![0; bucket(last) + 2];
+        for &key in &sorted {
+            starts[bucket(key) + 1] += 1;
         }
-        let start = starts[bucket(key)];
-        let near = &sorted[start..starts[bucket(key) + 1]];
+        for next in 1..starts.len() {
+            starts[next] += starts[next - 1];
+        }
+        Self { sorted, shift, starts }
+    }
+
+    /// Twice the number of faults before a key, plus the number that tie with it.
+    #[inline]
+    fn doubled_count_before(&self, key: u64) -> usize {
+        let (Some(&first), Some(&last)) = (self.sorted.first(), self.sorted.last()) else {
+            return 0;
+        };
+        if !(first..=last).contains(&key) {
+            return 2 * self.sorted.len() * usize::from(key > last);
+        }
+        let bucket = ((key - first) >> self.shift) as usize;
+        let start = self.starts[bucket];
+        let near = &self.sorted[start..self.starts[bucket + 1]];
         2 * start
             + near.partition_point(|&fault| fault < key)
             + near.partition_point(|&fault| fault <= key)
-    };
-    Ok(keyed.map(|(key, _)| halves_before(key) as u128).sum::<u128>() as f64 / 2.0)
+    }
 }
 
 /// An item for each row, in checking order.

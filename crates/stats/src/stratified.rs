@@ -133,7 +133,8 @@ impl<'s> Curve<'s> {
 
     fn fit(strata: &'s [Stratum]) -> Self {
         let mass = |stratum: &Stratum| stratum.weight * stratum.size as f64;
-        let answered: f64 = strata.iter().filter(|own| own.is_fault.is_some()).map(mass).sum();
+        let answered: f64 =
+            strata.iter().filter(|stratum| stratum.is_fault.is_some()).map(mass).sum();
         let answered = answered / strata.iter().map(mass).sum::<f64>();
         Self { strata, slope: Self::likeliest_slope(strata), answered }
     }

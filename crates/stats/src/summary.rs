@@ -1,4 +1,6 @@
 //! Means and quantiles.
+//!
+//! The quantiles are not those of ndarray-stats, which take quadratic time when many values tie.
 
 use crate::Error;
 use crate::error::{check_enough, check_finite, check_setting};
@@ -40,7 +42,10 @@ pub fn mean_defined(values: impl IntoIterator<Item = Option<f64>>) -> DefinedMea
     let (mut sum, mut counted, mut skipped) = (0.0, 0, 0);
     for value in values {
         match value {
-            Some(value) if value.is_finite() => (sum, counted) = (sum + value, counted + 1),
+            Some(value) if value.is_finite() => {
+                sum += value;
+                counted += 1;
+            }
             _ => skipped += 1,
         }
     }

@@ -99,7 +99,9 @@ fn rules_out_excess(
 
 fn check_weights(observations: &[Observation]) -> Result<(), Error> {
     let weights: Vec<f64> = observations.iter().map(|observation| observation.weight).collect();
-    check_each("weight", &weights, "from 1e-100 to 1e100", |own| (1e-100..=1e100).contains(&own))
+    check_each("weight", &weights, "from 1e-100 to 1e100", |weight| {
+        (1e-100..=1e100).contains(&weight)
+    })
 }
 
 #[derive(Default)]
@@ -141,6 +143,7 @@ fn design_effect(observations: &[Observation], share: f64) -> f64 {
     }
     let clustered =
         by_cluster.values().map(|sum| sum * sum).sum::<f64>() * clusters / (clusters - 1.0);
+    // Korn and Graubard: with few clusters, the variance is itself uncertain.
     let few_clusters = (t_critical(0.95, clusters - 1.0) / normal_critical(0.95)).powi(2);
     (clustered / by_row * few_clusters).clamp(1.0, observations.len() as f64)
 }
