@@ -50,7 +50,7 @@ impl Baseline {
     }
 }
 
-/// A method's two views of a test.
+/// The two rankers that every method has.
 #[derive(Clone)]
 pub(crate) struct Rankers {
     /// How soon it should run.
@@ -94,31 +94,31 @@ impl Ranker for Rule {
 
 /// Another ranker's probability of failure, divided by the test's mean duration and an overhead.
 struct PerCost {
-    chance: Arc<dyn Ranker>,
+    probability: Arc<dyn Ranker>,
     if_unknown: f64,
     overhead: f64,
 }
 
 impl PerCost {
-    fn new(chance: Arc<dyn Ranker>, features: &Features<'_>) -> Self {
+    fn new(probability: Arc<dyn Ranker>, features: &Features<'_>) -> Self {
         let durations = features.column(Feature::MeanDuration as usize);
         let overhead = overhead(features, Feature::MeanDuration);
-        Self { chance, if_unknown: mean(durations).unwrap_or(1.0), overhead }
+        Self { probability, if_unknown: mean(durations).unwrap_or(1.0), overhead }
     }
 }
 
 impl Ranker for PerCost {
     fn score(&self, features: &Features<'_>) -> Result<Vec<f64>, faultrank_core::Error> {
-        let chance = |score: f64| match self.chance.scale() {
+        let probability = |score: f64| match self.probability.scale() {
             faultrank_core::Scale::LogOdds => faultrank_numeric::sigmoid(score),
             _ => score,
         };
         let cost = |duration: f64| {
             self.overhead + if duration.is_nan() { self.if_unknown } else { duration }
         };
-        let scores = self.chance.checked_score(features)?.into_iter();
+        let scores = self.probability.checked_score(features)?.into_iter();
         let rows = scores.zip(column(features, Feature::MeanDuration)?);
-        Ok(rows.map(|(score, duration)| chance(score) / cost(duration)).collect())
+        Ok(rows.map(|(score, duration)| probability(score) / cost(duration)).collect())
     }
 }
 

@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use ndarray::Array2;
 
 use crate::average::mean;
+use crate::sort::sorted_indices;
 use crate::suite::{add_paths, check_column_count};
 use crate::{Detail, Diff, Error, Run, Suite, Verdict};
 
@@ -29,20 +30,30 @@ impl Build {
     /// # Errors
     /// If the id or a test's name is blank, or a duration is not from 0 to [`Run::MAX_DURATION`].
     pub fn new(id: impl Into<String>, runs: impl IntoIterator<Item = Run>) -> Result<Self, Error> {
-        let (id, runs) = (id.into(), Vec::from_iter(runs));
+        Self::checked(id.into(), Vec::from_iter(runs))
+    }
+
+    fn checked(id: String, runs: Vec<Run>) -> Result<Self, Error> {
         if id.trim().is_empty() {
             return Err(Error::Blank { what: "build's id" });
         }
         for run in &runs {
-            if run.test.trim().is_empty() {
+            if run.test.trim_start().is_empty() {
                 return Err(Error::Blank { what: "test's name" });
             }
             if let Some(value) = run.duration.filter(|d| !(0.0..=Run::MAX_DURATION).contains(d)) {
                 return Err(Error::Duration { build: id, test: run.test.to_string(), value });
             }
         }
-        let (details, changed) = (Vec::new(), Vec::new());
-        Ok(Self { id, runs, details, branch: None, changed, columns: None, trusted: false })
+        Ok(Self {
+            id,
+            runs,
+            details: Vec::new(),
+            branch: None,
+            changed: Vec::new(),
+            columns: None,
+            trusted: false,
+        })
     }
 
     /// Adds paths of the files that changed for this build.
@@ -195,7 +206,11 @@ impl Build {
             self.details.extend(shard.details);
             self.details.resize_with(self.runs.len() + shard.runs.len(), Detail::default);
         }
-        self.runs.extend(shard.runs);
+        if self.runs.is_empty() {
+            self.runs = shard.runs;
+        } else {
+            self.runs.extend(shard.runs);
+        }
         self.branch = self.branch.take().or(shard.branch);
         if !shard.changed.is_empty() {
             add_paths(&mut self.changed, shard.changed);
@@ -226,11 +241,16 @@ impl Build {
     /// Both have each test once, sorted by name, because the order of a report's rows can betray
     /// its results. A repeated test has the columns of its first run.
     pub(crate) fn split(&self) -> (Suite, Vec<Run>) {
-        let mut rows: Vec<usize> = (0..self.runs.len()).collect();
-        rows.sort_by_key(|&row| (&self.runs[row].test, &self.detail(row).variant));
-        let repeats = || rows.chunk_by(|&a, &b| self.runs[a].test == self.runs[b].test);
-        let results: Vec<Run> = repeats().map(|rows| self.merge(rows)).collect();
-        let first_rows: Vec<usize> = repeats().map(|rows| rows[0]).collect();
+        let rows = sorted_indices(self.runs.len(), &|a, b| {
+            let by_variant = || self.detail(a).variant.cmp(&self.detail(b).variant);
+            self.runs[a].test.cmp(&self.runs[b].test).then_with(by_variant)
+        });
+        let mut results = Vec::with_capacity(rows.len());
+        let mut first_rows = Vec::with_capacity(rows.len());
+        for repeats in rows.chunk_by(|&a, &b| self.runs[a].test == self.runs[b].test) {
+            results.push(self.merge(repeats));
+            first_rows.push(repeats[0]);
+        }
         let suite = Suite {
             tests: results.iter().map(|run| run.test.clone()).collect(),
             details: self.details_of(&first_rows),

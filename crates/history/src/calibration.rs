@@ -15,6 +15,7 @@ use faultrank_core::Features;
 use serde::{Deserialize, Serialize};
 
 use crate::cost::costs;
+use crate::sort::sort_by;
 use crate::{Error, Feature, Granularity};
 
 /// The most builds that are calibrated on, the latest ones.
@@ -36,9 +37,10 @@ impl Confidence {
     /// # Errors
     /// If it is any other number.
     pub fn new(share: f64) -> Result<Self, Error> {
-        match share > 0.0 && share <= 1.0 {
-            true => Ok(Self(share)),
-            false => Err(Error::Confidence { text: share.to_string() }),
+        if share > 0.0 && share <= 1.0 {
+            Ok(Self(share))
+        } else {
+            Err(Error::Confidence { text: share.to_string() })
         }
     }
 
@@ -49,21 +51,26 @@ impl Confidence {
 
     /// The place among `count` sorted prices, from 1, that gives this confidence.
     fn rank(self, count: usize) -> f64 {
+        // The small term keeps rounding from lifting a whole rank to the next.
         ((count + 1) as f64 * self.0 - 1e-9).max(1.0)
     }
 
     /// The highest price worth paying, given earlier builds' in order; `None` if they are too few.
     pub(crate) fn limit(self, prices: &[f64]) -> Option<f64> {
+        if prices.len() < MIN_BUILDS {
+            return None;
+        }
         let rank = self.rank(prices.len());
-        let above = *prices.get(rank.ceil() as usize - 1).filter(|_| prices.len() >= MIN_BUILDS)?;
+        let above = *prices.get(rank.ceil() as usize - 1)?;
         let below = prices[rank as usize - 1];
-        // A price of ESSENTIAL is no point on the scale.
+        // ESSENTIAL is a marker and not a real price, so nothing is interpolated from it.
         let limit = if below == ESSENTIAL { above } else { below + rank.fract() * (above - below) };
         // Equal units must not fall on both sides through rounding.
         Some(limit + 1e-6)
     }
 
-    /// The fewest builds with a new failure that can support it, unless no number that is kept can.
+    /// The fewest builds with a new failure that can support it; `None` if that is over the 200
+    /// that are kept.
     pub fn builds_needed(self) -> Option<usize> {
         (MIN_BUILDS..=WINDOW).find(|&count| self.rank(count) <= count as f64)
     }
@@ -141,7 +148,7 @@ pub(crate) struct Catch {
 pub(crate) struct Calibration {
     whole: VecDeque<Catch>,
     partial: VecDeque<Catch>,
-    /// 1 if the last build ran the whole suite.
+    /// Builds since one ran the whole suite, counting that one.
     pub(crate) builds_since_whole: u32,
 }
 
@@ -157,14 +164,32 @@ impl Calibration {
         let partial = self.partial.iter().filter(|catch| catch.size.covers(suite));
         let catches = self.whole.iter().chain(partial);
         let mut prices: Vec<f64> = catches.map(|catch| catch.prices[by as usize]).collect();
-        prices.sort_by(f64::total_cmp);
+        sort_by(&mut prices, f64::total_cmp);
         prices
     }
 }
 
 /// Each unit's price. One with a test that is new, changed or failing always runs, at any limit.
 pub(crate) fn prices(features: &Features<'_>, risks: &[f64], units: &[Vec<usize>]) -> Vec<f64> {
-    let costs = costs(features);
+    prices_at(features, risks, &costs(features), units)
+}
+
+/// The lowest of the units' [`prices`], given each test's cost.
+pub(crate) fn lowest_price(
+    features: &Features<'_>,
+    risks: &[f64],
+    costs: &[f64],
+    units: &[Vec<usize>],
+) -> f64 {
+    prices_at(features, risks, costs, units).into_iter().fold(f64::INFINITY, f64::min)
+}
+
+fn prices_at(
+    features: &Features<'_>,
+    risks: &[f64],
+    costs: &[f64],
+    units: &[Vec<usize>],
+) -> Vec<f64> {
     let total_cost: f64 = costs.iter().sum();
     let price = |rows: &Vec<usize>| {
         if rows.iter().any(|&row| is_essential(features, row)) {

@@ -10,10 +10,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::average::highest;
 use crate::names::{Name, Word, for_each_word};
+use crate::parallel;
 
 /// BM25's usual k and b.
 const SATURATION: f64 = 1.2;
@@ -65,19 +66,18 @@ impl Diff {
             return None;
         }
         let mut scores = self.match_names(tests);
-        let bodies = sources.par_iter().flat_map_iter(|file| self.read_bodies(file, tests));
-        let (rows, bodies): (Vec<usize>, Vec<Document>) = bodies.unzip();
+        let bodies = parallel::map(sources, |file| self.read_bodies(file, tests));
+        let (rows, bodies): (Vec<usize>, Vec<Document>) = bodies.into_iter().flatten().unzip();
         for (row, by_source) in rows.into_iter().zip(self.bm25(&bodies)) {
             scores[row] = scores[row].midpoint(by_source);
         }
         let hundredths = |score: f64| (100.0 * score).round() as f32 / 100.0;
-        Some(relative(scores).into_iter().map(hundredths).collect())
+        Some(shares_of_highest(scores).into_iter().map(hundredths).collect())
     }
 
     /// Each name's score, as a share of the highest.
     pub(crate) fn match_names(&self, tests: &[Arc<str>]) -> Vec<f64> {
-        let names = tests.par_iter().with_min_len(1024).map(|test| self.document(test));
-        self.bm25(&names.collect::<Vec<_>>())
+        self.bm25(&parallel::map_rows(tests.len(), |row| self.document(&tests[row])))
     }
 
     fn document(&self, text: &str) -> Document {
@@ -114,13 +114,14 @@ impl Diff {
 
     /// Each document's score, as a share of the highest.
     fn bm25(&self, documents: &[Document]) -> Vec<f64> {
-        let mut holders = vec![0.0; self.words.len()];
+        let mut document_counts = vec![0.0; self.words.len()];
         for &(word, _) in documents.iter().flat_map(|document| &document.hits) {
-            holders[word as usize] += 1.0;
+            document_counts[word as usize] += 1.0;
         }
         let count = documents.len() as f64;
-        let rarity: Vec<f64> =
-            holders.iter().map(|n| ((count - n + 0.5) / (n + 0.5)).ln_1p()).collect();
+        // The inverse document frequency, which is higher for a rarer word.
+        let idf: Vec<f64> =
+            document_counts.iter().map(|n| ((count - n + 0.5) / (n + 0.5)).ln_1p()).collect();
         let mean_length = documents.iter().map(|own| own.length as f64).sum::<f64>() / count;
         let score = |document: &Document| {
             let relative_length = document.length as f64 / mean_length;
@@ -128,11 +129,11 @@ impl Diff {
             let mut score = 0.0;
             for &(word, times) in &document.hits {
                 let times = f64::from(times);
-                score += rarity[word as usize] * times * (SATURATION + 1.0) / (times + damping);
+                score += idf[word as usize] * times * (SATURATION + 1.0) / (times + damping);
             }
             score
         };
-        relative(documents.iter().map(score).collect())
+        shares_of_highest(documents.iter().map(score).collect())
     }
 }
 
@@ -156,8 +157,8 @@ fn first_mentions<'a>(
     starts
 }
 
-fn relative(mut scores: Vec<f64>) -> Vec<f64> {
-    let highest = scores.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+fn shares_of_highest(mut scores: Vec<f64>) -> Vec<f64> {
+    let highest = highest(&scores).max(f64::MIN_POSITIVE);
     scores.iter_mut().for_each(|score| *score /= highest);
     scores
 }

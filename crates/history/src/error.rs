@@ -29,6 +29,12 @@ pub enum Error {
     #[error("there is no method `{name}`; choose one of {known}")]
     UnknownMethod { name: String, known: String },
 
+    #[error("`{text}` is no unit; choose test, class or file")]
+    Granularity { text: String },
+
+    #[error("`{text}` is no verdict; choose pass, fail, skip or flaky")]
+    Verdict { text: String },
+
     #[error("`{text}` is no budget; write a time (90s, 10m, 1h), a count (200) or a share (25%)")]
     Budget { text: String },
 

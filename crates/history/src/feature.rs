@@ -26,6 +26,11 @@ macro_rules! features {
                 }
             }
 
+            /// Every feature of the build at position `now`, as far as a test's own record tells.
+            pub(crate) fn all_of(record: &Record, now: u32) -> [f64; Self::ALL.len()] {
+                [$(Self::$variant.of(record, now)),+]
+            }
+
             /// What it measures, in a sentence.
             pub fn meaning(self) -> &'static str {
                 match self {
@@ -71,7 +76,7 @@ features! {
     ChangedFileFailureRate "changed_file_failure_rate"
         "The greatest, over the changed files, of its failures when one changed / (changes + 1).",
     Listings "listings" "Builds that ran or skipped it; 0 for a new test.",
-    TestChanged "test_changed" "1 if the file that defines it changed."  ,
+    TestChanged "test_changed" "1 if the file that defines it changed.",
     ClassSimilarity "class_similarity"
         "The greatest overlap between the words of its class's name and of a changed file's.",
     PathSimilarity "path_similarity"
@@ -91,8 +96,9 @@ impl Feature {
         Self::named(name).map_or_else(|| name.to_owned(), |_| format!("{name} (own)"))
     }
 
-    /// The value for the build at position `now`, as far as the test's own record tells.
-    pub(crate) fn of(self, record: &Record, now: u32) -> f64 {
+    /// It is inlined into [`all_of`](Self::all_of), where the `match` then disappears.
+    #[inline(always)]
+    fn of(self, record: &Record, now: u32) -> f64 {
         let Record { failures, transitions, durations, .. } = record;
         let since =
             |then: Option<u32>| then.map_or(f64::NAN, |then| now.saturating_sub(then).into());

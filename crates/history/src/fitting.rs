@@ -2,12 +2,12 @@
 
 use faultrank_core::Progress;
 
-use crate::blend::{Choices, StartingWeights};
+use crate::blend::{FailingBuild, StartingWeights};
 use crate::history::replay;
 use crate::{Builds, Error, Memory};
 
 /// A project's failing builds, ready for [`StartingWeights::fit`].
-pub struct FailingBuilds(Vec<Choices>);
+pub struct FailingBuilds(Vec<FailingBuild>);
 
 impl FailingBuilds {
     /// Replays a history.
@@ -15,14 +15,15 @@ impl FailingBuilds {
     /// # Errors
     /// If a build cannot be fetched, or `progress` cancels.
     pub fn of(builds: &dyn Builds, progress: &dyn Progress) -> Result<Self, Error> {
-        let (mut memory, mut failing) = (Memory::default(), Vec::new());
+        let mut memory = Memory::default();
+        let mut failing = Vec::new();
         replay(builds, 0..builds.ids().len(), progress, |_, build| {
             if !build.has_failure() {
                 return memory.observe(build);
             }
             let example = memory.example(build)?;
-            if example.outcome.is_telling() {
-                failing.push(Choices::new(&example.features, &example.outcome));
+            if example.outcome.can_be_ranked() {
+                failing.push(FailingBuild::new(&example.features, &example.outcome));
             }
             memory.learn(&example)
         })?;
@@ -37,7 +38,7 @@ impl StartingWeights {
     /// # Errors
     /// If `progress` cancels.
     pub fn fit(projects: &[&FailingBuilds], progress: &dyn Progress) -> Result<Self, Error> {
-        let projects: Vec<&[Choices]> = projects.iter().map(|project| &*project.0).collect();
+        let projects: Vec<&[FailingBuild]> = projects.iter().map(|project| &*project.0).collect();
         Ok(Self::fit_to(&projects, progress)?)
     }
 }

@@ -11,6 +11,7 @@ use faultrank_core::Progress;
 use serde::Serialize;
 
 use crate::history::replay;
+use crate::sort::sort_by;
 use crate::{Builds, Error, Verdict};
 
 /// The normal quantile for a 95% interval.
@@ -97,12 +98,13 @@ impl FlakySearch {
             Ok(())
         })?;
         let flaky = tallies.into_iter().filter(|(_, tally)| tally.flaky > 0);
-        let mut tests: Vec<_> = flaky.map(|(test, own)| self.judge(test, &own, builds)).collect();
-        tests.sort_by(|a, b| b.low.total_cmp(&a.low).then_with(|| a.test.cmp(&b.test)));
+        let mut tests: Vec<_> =
+            flaky.map(|(test, tally)| self.summarise(test, &tally, builds)).collect();
+        sort_by(&mut tests, |a, b| b.low.total_cmp(&a.low).then_with(|| a.test.cmp(&b.test)));
         Ok(FlakyTests { builds: positions.len(), tests })
     }
 
-    fn judge(&self, test: Arc<str>, tally: &Tally, builds: &dyn Builds) -> FlakyTest {
+    fn summarise(&self, test: Arc<str>, tally: &Tally, builds: &dyn Builds) -> FlakyTest {
         let &Tally { runs, flaky, timed, time, last_flaky } = tally;
         let rate = flaky as f64 / runs as f64;
         let (low, high) = wilson_interval(rate, runs as f64);

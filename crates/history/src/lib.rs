@@ -28,6 +28,8 @@
 //! | Compare methods | [`Backtest`] |
 //! | Ask why | [`Order::reasons`], [`Order::explain`], [`Study`] |
 //!
+//! The default method is set out in `src/blend/mod.rs`.
+//!
 //! Nothing here reads a file. `faultrank-ci` has the reports, the runners and the store.
 
 mod average;
@@ -48,6 +50,7 @@ mod method;
 mod names;
 mod order;
 mod outcome;
+mod parallel;
 mod plan;
 mod prioritiser;
 mod reason;
@@ -56,6 +59,7 @@ mod record;
 mod run;
 mod sequence;
 mod snapshot;
+mod sort;
 mod study;
 mod suite;
 mod trainer;

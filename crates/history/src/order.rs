@@ -115,11 +115,13 @@ impl Order {
         }
         let risks = self.risk().checked_score(&self.features)?;
         let total: f64 = risks.iter().sum();
-        let are_chances = self.basis == Basis::Rule || self.risk().scale() == Scale::Probability;
-        Ok(match are_chances && total > 0.0 {
-            true => risks.into_iter().map(|risk| risk / total).collect(),
-            false => softmax(&risks),
-        })
+        let are_probabilities =
+            self.basis == Basis::Rule || self.risk().scale() == Scale::Probability;
+        if are_probabilities && total > 0.0 {
+            return Ok(risks.into_iter().map(|risk| risk / total).collect());
+        }
+        // Any other score is taken for a logarithm.
+        Ok(softmax(&risks))
     }
 
     /// Whether the method favours short tests.

@@ -1,6 +1,7 @@
 //! How a build ended, in the form that learning and scoring need.
 
 use crate::average::mean;
+use crate::sort::sorted_indices;
 use crate::{Error, Run, Verdict};
 
 /// What the default method tries to make small.
@@ -41,8 +42,8 @@ impl Outcome {
         }
     }
 
-    /// Whether the order of the tests could have mattered.
-    pub(crate) fn is_telling(&self) -> bool {
+    /// Whether the order could have mattered: there was a failure, and a second test.
+    pub(crate) fn can_be_ranked(&self) -> bool {
         self.rows.len() > 1 && self.failed.contains(&true)
     }
 
@@ -57,7 +58,7 @@ impl Outcome {
     }
 
     /// The APFDc or APFD of a score for each test that ran.
-    pub(crate) fn merit(&self, scores: &[f64], objective: Objective) -> Result<f64, Error> {
+    pub(crate) fn quality(&self, scores: &[f64], objective: Objective) -> Result<f64, Error> {
         Ok(match objective {
             Objective::Time => faultrank_stats::apfdc(&self.failed, &self.durations, scores)?,
             Objective::Position => faultrank_stats::apfd(&self.failed, scores)?,
@@ -67,11 +68,9 @@ impl Outcome {
     /// The best order by hindsight, as positions among the tests that ran: failures first, and
     /// then the shortest. It is the paper's ground truth.
     pub(crate) fn ideal_order(&self) -> Vec<usize> {
-        let mut order: Vec<usize> = (0..self.rows.len()).collect();
-        order.sort_by(|&a, &b| {
+        sorted_indices(self.rows.len(), &|a, b| {
             let by_verdict = self.failed[b].cmp(&self.failed[a]);
             by_verdict.then(self.durations[a].total_cmp(&self.durations[b]))
-        });
-        order
+        })
     }
 }

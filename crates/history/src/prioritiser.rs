@@ -40,12 +40,13 @@ impl Prioritiser {
         method: Method,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let mut own = Self::new(method)?;
-        if !matches!(own.strategy, Strategy::Learned(_)) {
-            own.memory = builds.checkpoint(count)?;
+        let mut prioritiser = Self::new(method)?;
+        if !matches!(prioritiser.strategy, Strategy::Learned(_)) {
+            prioritiser.memory = builds.checkpoint(count)?;
         }
-        replay(builds, own.memory.builds()..count, progress, |_, build| own.observe(build))?;
-        Ok(own)
+        let unseen = prioritiser.memory.builds()..count;
+        replay(builds, unseen, progress, |_, build| prioritiser.observe(build))?;
+        Ok(prioritiser)
     }
 
     /// Learns from a finished build.
@@ -105,7 +106,7 @@ impl Strategy {
     /// Takes in a build that `memory` has just learned from.
     pub(crate) fn learn(&mut self, example: &Example, memory: &Memory) -> Result<(), Error> {
         match self {
-            Self::Learned(trainer) if example.outcome.is_telling() => {
+            Self::Learned(trainer) if example.outcome.can_be_ranked() => {
                 trainer.add(example, &memory.columns()?)
             }
             _ => Ok(()),

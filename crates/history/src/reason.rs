@@ -2,11 +2,11 @@
 
 use faultrank_core::Features;
 use faultrank_explain::Figure;
-use rayon::prelude::*;
 
 use crate::average::median;
 use crate::blend::Blend;
-use crate::{Error, Feature, Order};
+use crate::sort::sort_by;
+use crate::{Error, Feature, Order, parallel};
 
 impl Order {
     /// For each row, the one or two facts that most set its score apart from a typical test's.
@@ -19,34 +19,38 @@ impl Order {
     pub fn reasons(&self) -> Result<Vec<String>, Error> {
         let (features, scores) = (self.features(), self.ranking().scores());
         let Some(usual_score) = median(scores.to_vec()) else { return Ok(Vec::new()) };
-        let columns = (0..features.columns().len()).into_par_iter();
-        let effects = columns.map(|column| self.effects(column)).collect::<Result<Vec<_>, _>>()?;
-        let reason = |row: usize| {
-            if self.is_new(row) {
-                return "has never run".to_owned();
-            }
-            if self.feature(row, Feature::BuildsSinceRun).is_none() {
-                return "has always been skipped".to_owned();
-            }
-            let direction = if scores[row] < usual_score { -1.0 } else { 1.0 };
-            let weight = |&column: &usize| direction * effects[column][row];
-            let mut columns: Vec<usize> = (0..effects.len()).filter(|c| weight(c) > 0.0).collect();
-            columns.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-            let mut facts =
-                columns.into_iter().map(|column| self.fact(row, column, direction > 0.0));
-            let Some(first) = facts.next() else { return "typical of this suite".to_owned() };
-            match facts.find(|fact| *fact != first) {
-                Some(second) => format!("{first}; {second}"),
-                None => first,
-            }
-        };
-        Ok((0..scores.len()).into_par_iter().map(reason).collect())
+        let effects = parallel::map(0..features.columns().len(), |column| self.effects(column));
+        let effects = effects.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let reason = |row: usize| self.reason(row, &effects, scores[row] >= usual_score);
+        Ok(parallel::map_rows(scores.len(), reason))
+    }
+
+    /// The facts that most raised a row's score or, if that is not `is_high`, most lowered it.
+    /// `effects` is by column and then by row.
+    fn reason(&self, row: usize, effects: &[Vec<f64>], is_high: bool) -> String {
+        if self.is_new(row) {
+            return "has never run".to_owned();
+        }
+        if self.feature(row, Feature::BuildsSinceRun).is_none() {
+            return "has always been skipped".to_owned();
+        }
+        let direction = if is_high { 1.0 } else { -1.0 };
+        let weight = |&column: &usize| direction * effects[column][row];
+        let mut columns: Vec<usize> = (0..effects.len()).filter(|c| weight(c) > 0.0).collect();
+        sort_by(&mut columns, |a, b| weight(b).total_cmp(&weight(a)));
+        let mut facts = columns.into_iter().map(|column| self.fact(row, column, is_high));
+        let Some(first) = facts.next() else { return "typical of this suite".to_owned() };
+        match facts.find(|fact| *fact != first) {
+            Some(second) => format!("{first}; {second}"),
+            None => first,
+        }
     }
 
     /// For each row, how much of its score is owed to this column's not being typical.
     fn effects(&self, column: usize) -> Result<Vec<f64>, Error> {
         let values = self.features().column(column);
         let missing = values.iter().filter(|value| value.is_nan()).count();
+        // If most tests have no value, having none is what is typical.
         let usual =
             median(values.clone()).filter(|_| 2 * missing <= values.len()).unwrap_or(f64::NAN);
         if let Some(blend) = Blend::of(self.ranker()) {
@@ -70,7 +74,7 @@ impl Order {
     }
 
     /// A column's value in words. Related features share one fact that a person can check.
-    fn fact(&self, row: usize, column: usize, is_lifted: bool) -> String {
+    fn fact(&self, row: usize, column: usize, is_high: bool) -> String {
         use Feature::*;
         let value = self.features().values().get(row, column);
         let of = |feature| self.feature(row, feature).unwrap_or(0.0);
@@ -105,7 +109,7 @@ impl Order {
             Flakiness => "has needed no retries".into(),
             LastDuration | RecentMeanDuration | RecentMaxDuration | MeanDuration | MaxDuration
             | ExpectedDuration => format!("usual duration {}", Figure(of(ExpectedDuration))),
-            NameSimilarity | ClassSimilarity | PathSimilarity if is_lifted => {
+            NameSimilarity | ClassSimilarity | PathSimilarity if is_high => {
                 "is named like a changed file".into()
             }
             NameSimilarity | ClassSimilarity | PathSimilarity => {
@@ -113,7 +117,7 @@ impl Order {
             }
             TestChanged if value > 0.0 => "its file changed".into(),
             TestChanged => "its file is unchanged".into(),
-            DiffSimilarity if is_lifted => "shares words with the diff".into(),
+            DiffSimilarity if is_high => "shares words with the diff".into(),
             DiffSimilarity => "shares few words with the diff".into(),
             ChangedFileFailureRate if value > 0.0 => "has failed when these files changed".into(),
             ChangedFileFailureRate => "has not failed when these files changed".into(),

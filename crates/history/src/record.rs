@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Run, Verdict};
 
-/// How many runs count as recent, as in Yaraghi et al.
+/// How many runs count as recent, as in TCP-CI (Yaraghi, Bagherzadeh, Kahani and Briand).
 const RECENT: usize = 6;
 
 /// The weight of the newest run in the quick and in the slow decayed rates.
@@ -59,7 +59,7 @@ impl Record {
     }
 
     /// Adds what a run tells every branch: its duration, its flakiness, and how prone it is to
-    /// break in the long run. Whether it is broken now is its own branch's affair.
+    /// break in the long run. Whether it is broken now counts only on its own branch.
     pub(crate) fn add_from_other_branch(&mut self, run: &Run, position: u32, failures: usize) {
         self.last_listed = position;
         self.listings = self.listings.saturating_add(1);
@@ -161,6 +161,7 @@ impl Durations {
     }
 }
 
+/// Moves an exponential moving average towards a new value.
 fn decay(mean: &mut f64, weight: f64, value: f64) {
     *mean += weight * (value - *mean);
     // Left alone, an old failure's trace would become a subnormal number, which is slow to work on.

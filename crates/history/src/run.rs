@@ -1,9 +1,12 @@
 //! One execution of one test.
 
 use std::fmt;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+
+use crate::Error;
 
 /// How a run ended. Of several runs of one test in one build, the greatest verdict stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -28,6 +31,17 @@ impl Verdict {
             Self::Flaky => "flaky",
             Self::Failed => "fail",
         }
+    }
+}
+
+impl FromStr for Verdict {
+    type Err = Error;
+
+    /// Reads the word that [`as_str`](Self::as_str) gives, in any case.
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let all = [Self::Skipped, Self::Passed, Self::Flaky, Self::Failed];
+        let found = all.into_iter().find(|verdict| text.eq_ignore_ascii_case(verdict.as_str()));
+        found.ok_or_else(|| Error::Verdict { text: text.to_owned() })
     }
 }
 

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, Offset, Utc};
 
 use crate::Error;
+use crate::sort::sort_by;
 
 /// Puts builds that are in order of first appearance into the order in which they happened: by
 /// number if every id is a number, by time if every id is a date, and otherwise as they are.
@@ -19,20 +20,20 @@ pub fn sort_builds<T>(builds: &mut [T], id: impl Fn(&T) -> &str) -> bool {
         let has_counters = parts().any(|(_, tail)| tail.len() > 1 && tail.ends_with('0'))
             || builds.is_sorted_by(|a, b| compare_numbers(id(a), id(b), true).is_le())
             || builds.is_sorted_by(|a, b| compare_numbers(id(a), id(b), true).is_ge());
-        builds.sort_by(|a, b| compare_numbers(id(a), id(b), has_counters));
+        sort_by(builds, |a, b| compare_numbers(id(a), id(b), has_counters));
         return true;
     }
-    let readings = time_readings(&Vec::from_iter(builds.iter().map(&id)));
-    let Some(&reading) = readings.first() else { return false };
-    builds.sort_by_cached_key(|build| instant(id(build), reading));
+    let formats = date_formats(&Vec::from_iter(builds.iter().map(&id)));
+    let Some(&format) = formats.first() else { return false };
+    builds.sort_by_cached_key(|build| instant(id(build), format));
     true
 }
 
 /// Checks that ids which `sort_builds` has put in order are not dates that can be read in another.
 pub(crate) fn check_unambiguous(ids: &[String]) -> Result<(), Error> {
     let ids = Vec::from_iter(ids.iter().map(String::as_str));
-    for reading in time_readings(&ids) {
-        let is_backwards = |two: &&[&str]| instant(two[0], reading) > instant(two[1], reading);
+    for format in date_formats(&ids) {
+        let is_backwards = |two: &&[&str]| instant(two[0], format) > instant(two[1], format);
         if let Some(two) = ids.windows(2).find(is_backwards) {
             return Err(Error::AmbiguousDates { first: two[0].into(), second: two[1].into() });
         }
@@ -56,7 +57,7 @@ const DATE_FORMATS: [&str; 10] = [
 const TIME_FORMATS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
 
 /// The formats in which every id is a date.
-fn time_readings(ids: &[&str]) -> Vec<&'static str> {
+fn date_formats(ids: &[&str]) -> Vec<&'static str> {
     let reads_all = |format: &&str| ids.iter().all(|id| instant(id, format).is_some());
     DATE_FORMATS.into_iter().filter(reads_all).collect()
 }

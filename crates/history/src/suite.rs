@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use faultrank_core::Features;
 
+use crate::sort::{sort_by, sorted_indices};
 use crate::{Detail, Diff, Error};
 
 /// The most feature columns of a user's own that a history can have.
@@ -74,9 +75,7 @@ impl Suite {
     /// The same suite in order of name, so that ties do not depend on how it was listed.
     #[must_use]
     pub fn sorted(&self) -> Self {
-        let mut rows: Vec<usize> = (0..self.tests.len()).collect();
-        rows.sort_by_key(|&row| &self.tests[row]);
-        self.select(&rows)
+        self.select(&sorted_indices(self.tests.len(), &|a, b| self.tests[a].cmp(&self.tests[b])))
     }
 
     /// The tests.
@@ -103,14 +102,9 @@ impl Suite {
             columns: self.columns.as_ref().map(|own| own.select_rows(rows)),
         }
     }
-
-    /// One of the user's own columns, if the suite has it.
-    pub(crate) fn column(&self, name: &str) -> Option<Vec<f64>> {
-        let own = self.columns.as_ref()?;
-        Some(own.column(own.columns().index(name).ok()?))
-    }
 }
 
+/// The row in which each name first appears.
 fn first_rows(tests: &[Arc<str>]) -> Vec<usize> {
     let mut seen = HashSet::with_capacity(tests.len());
     (0..tests.len()).filter(|&row| seen.insert(&tests[row])).collect()
@@ -127,6 +121,6 @@ pub(crate) fn check_column_count(found: usize) -> Result<(), Error> {
 pub(crate) fn add_paths(paths: &mut Vec<String>, new: impl IntoIterator<Item = impl AsRef<str>>) {
     let tidy = |path: &str| path.replace('\\', "/").trim_start_matches("./").to_owned();
     paths.extend(new.into_iter().map(|path| tidy(path.as_ref())).filter(|path| !path.is_empty()));
-    paths.sort();
+    sort_by(paths, Ord::cmp);
     paths.dedup();
 }

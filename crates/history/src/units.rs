@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use crate::names::{Name, is_source_path};
 use crate::{Granularity, Suite};
@@ -68,14 +69,63 @@ impl Listed {
     }
 }
 
-/// The rows of each unit in a suite of single tests.
-pub(crate) fn group_tests(suite: &Suite, by: Granularity) -> Vec<Vec<usize>> {
+/// The rows of each unit that holds one of `rows`, in a suite of single tests sorted by name.
+///
+/// Taking every name apart is slow. But a unit is called after its tests' file or the start of
+/// their names, so only the tests that have such a file or such a start are looked at.
+pub(crate) fn units_containing(suite: &Suite, by: Granularity, rows: &[usize]) -> Vec<Vec<usize>> {
     if by == Granularity::Test {
-        return (0..suite.tests.len()).map(|row| vec![row]).collect();
+        return rows.iter().map(|&row| vec![row]).collect();
+    }
+    let tests = &suite.tests;
+    let unit_of = |row: usize| by.unit_of(&tests[row], suite.file(row));
+    let wanted: FxHashSet<&str> = rows.iter().map(|&row| unit_of(row)).collect();
+    let has_wanted_file = |row| suite.file(row).is_some_and(|file| wanted.contains(file));
+    let mut is_candidate: Vec<bool> = (0..tests.len()).map(has_wanted_file).collect();
+    for &unit in &wanted {
+        let first = tests.partition_point(|test| **test < *unit);
+        let count = tests[first..].partition_point(|test| test.starts_with(unit));
+        is_candidate[first..first + count].fill(true);
     }
     let mut units = IndexMap::<&str, Vec<usize>>::new();
-    for (row, test) in suite.tests.iter().enumerate() {
-        units.entry(by.unit_of(test, suite.file(row))).or_default().push(row);
+    for row in (0..tests.len()).filter(|&row| is_candidate[row]) {
+        let unit = unit_of(row);
+        if wanted.contains(unit) {
+            units.entry(unit).or_default().push(row);
+        }
     }
     units.into_values().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Detail;
+
+    #[test]
+    fn a_unit_has_the_tests_that_looking_at_every_name_finds() {
+        let names = [
+            "a.CartTest$In::x",
+            "a.CartTest::y",
+            "a.CartTests::y",
+            "draws",
+            "renders",
+            "t.test_a.K::x",
+            "t.test_a::y",
+            "t/test_a.py::K::x",
+            "t/test_a.py::y",
+            "w/a.js::z",
+        ];
+        let mut suite = Suite::new(names).sorted();
+        let file = |test: &Arc<str>| (!test.contains("::")).then(|| "w/a.js".into());
+        let detail = |test| Detail { file: file(test), ..Detail::default() };
+        suite.details = suite.tests.iter().map(detail).collect();
+        for by in Granularity::ALL {
+            let unit_of = |row: usize| by.unit_of(&suite.tests[row], suite.file(row));
+            for row in 0..names.len() {
+                let plain = (0..names.len()).filter(|&other| unit_of(other) == unit_of(row));
+                assert_eq!(units_containing(&suite, by, &[row]), [Vec::from_iter(plain)]);
+            }
+        }
+    }
 }

@@ -7,7 +7,6 @@ use std::fmt;
 
 use faultrank_core::{Progress, seeded};
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use self::scorecard::Tally;
@@ -17,7 +16,9 @@ use self::subsets::{SubsetTally, Subsets};
 use crate::history::replay;
 use crate::memory::Example;
 use crate::prioritiser::Strategy;
-use crate::{Builds, Confidence, Error, Memory, Method, Objective, Order, Prioritiser, Withheld};
+use crate::{
+    Builds, Confidence, Error, Memory, Method, Objective, Order, Prioritiser, Withheld, parallel,
+};
 
 /// Settings for replaying a history forward in time.
 ///
@@ -70,7 +71,9 @@ impl fmt::Display for Replayed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Scorecard { method, all, .. } in &self.cards {
             match all {
-                Some(own) => writeln!(f, "{method}: APFDc {:.3}, APFD {:.3}", own.apfdc, own.apfd)?,
+                Some(Quality { apfdc, apfd, .. }) => {
+                    writeln!(f, "{method}: APFDc {apfdc:.3}, APFD {apfd:.3}")?
+                }
                 None => writeln!(f, "{method}: no failing build to score")?,
             }
         }
@@ -103,21 +106,25 @@ impl Backtest {
         let first_scored = (self.warm_up * count as f64 + 1e-9) as usize;
         let methods = self.methods.iter().cloned();
         let mut strategies = methods.map(Strategy::new).collect::<Result<Vec<_>, _>>()?;
+        // One for each method, and two for the yardsticks.
         let mut tallies = vec![Tally::default(); strategies.len() + 2];
         let mut subsets = self.confidence.map(SubsetTally::new).transpose()?;
         let mut memory = builds.checkpoint(0)?;
         replay(builds, 0..count, progress, |position, build| {
             let is_scored = position >= first_scored;
-            if !(build.has_failure() || is_scored && subsets.is_some()) {
+            let needs_features = build.has_failure() || (is_scored && subsets.is_some());
+            if !needs_features {
                 return memory.observe(build);
             }
             let example = memory.example(build)?;
             let Example { suite, features, outcome, .. } = &example;
             let fitting = within_build(progress, position, count);
-            if is_scored && outcome.is_telling() {
+            if is_scored && outcome.can_be_ranked() {
                 let orders = self.all_orders(&mut strategies, &memory, &example, &fitting)?;
-                let entries = tallies.par_iter_mut().zip(orders);
-                entries.try_for_each(|(tally, order)| tally.add(build, outcome, &order))?;
+                let entries = tallies.iter_mut().zip(orders);
+                let added =
+                    parallel::map(entries, |(tally, order)| tally.add(build, outcome, &order));
+                added.into_iter().collect::<Result<(), _>>()?;
             }
             if let Some(tally) = subsets.as_mut().filter(|_| is_scored && outcome.rows.len() > 1) {
                 let mut default = Strategy::Blend(Objective::Time);
@@ -149,7 +156,8 @@ impl Backtest {
             let rows = order.ranking().order().iter();
             Ok(rows.filter_map(|row| outcome.rows.binary_search(row).ok()).collect())
         };
-        let mut orders = strategies.par_iter_mut().map(order).collect::<Result<Vec<_>, Error>>()?;
+        let mut orders =
+            parallel::map(strategies, order).into_iter().collect::<Result<Vec<_>, Error>>()?;
         let mut random: Vec<usize> = (0..outcome.rows.len()).collect();
         random.shuffle(&mut seeded(self.seed, memory.builds() as u64));
         orders.extend([random, outcome.ideal_order()]);

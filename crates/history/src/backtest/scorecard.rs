@@ -73,11 +73,11 @@ impl Tally {
             method: method.to_owned(),
             all: Quality::mean(&self.all),
             new: Quality::mean(&self.new),
-            by_build: self.ids.into_iter().zip(self.all.iter().map(|own| own.apfdc)).collect(),
+            by_build: self.ids.into_iter().zip(self.all.iter().map(|build| build.apfdc)).collect(),
             new_by_build: self
                 .new_ids
                 .into_iter()
-                .zip(self.new.iter().map(|own| own.apfdc))
+                .zip(self.new.iter().map(|build| build.apfdc))
                 .collect(),
         }
     }
@@ -90,7 +90,9 @@ impl Quality {
         order: &[usize],
     ) -> Result<Self, faultrank_stats::Error> {
         let time_to_first_failure = time_to_first_failure(failed, durations, order)?;
-        let (mut total, mut ends) = (0.0, Vec::new());
+        let mut total = 0.0;
+        // The time at which each failing test ends.
+        let mut ends = Vec::new();
         for &test in order {
             total += durations[test];
             ends.extend(failed[test].then_some(total));
@@ -111,11 +113,11 @@ impl Quality {
             |of: &dyn Fn(&Self) -> f64| builds.iter().map(of).sum::<f64>() / builds.len() as f64;
         (!builds.is_empty()).then(|| Self {
             builds: builds.len(),
-            apfd: mean(&|own| own.apfd),
-            apfdc: mean(&|own| own.apfdc),
-            time_to_first_failure: mean(&|own| own.time_to_first_failure),
-            share_to_first_failure: mean(&|own| own.share_to_first_failure),
-            caught: (0..=STEPS).map(|step| mean(&|own| own.caught[step])).collect(),
+            apfd: mean(&|build| build.apfd),
+            apfdc: mean(&|build| build.apfdc),
+            time_to_first_failure: mean(&|build| build.time_to_first_failure),
+            share_to_first_failure: mean(&|build| build.share_to_first_failure),
+            caught: (0..=STEPS).map(|step| mean(&|build| build.caught[step])).collect(),
         })
     }
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::calibration::{Size, TURN, prices};
 use crate::outcome::Outcome;
+use crate::sort::sort_by;
 use crate::{Confidence, Error, Granularity, Order};
 
 /// The confidences of the curve, in percent.
@@ -34,7 +35,7 @@ impl SubsetScore {
 pub(super) struct Subsets<'a> {
     order: &'a Order,
     prices: Vec<f64>,
-    /// Every [`TURN`]th build runs the whole suite, as it would have if the others had not.
+    /// Every [`TURN`]th build runs the whole suite, as it does in real use.
     is_whole: bool,
 }
 
@@ -70,7 +71,7 @@ impl SubsetTally {
         let levels = LEVELS.iter().map(|&percent| Confidence::new(f64::from(percent) / 100.0));
         let mut levels = levels.collect::<Result<Vec<_>, _>>()?;
         levels.push(asked);
-        levels.sort_by(|a, b| a.get().total_cmp(&b.get()));
+        sort_by(&mut levels, |a, b| a.get().total_cmp(&b.get()));
         levels.dedup();
         let score = |confidence| SubsetScore { confidence, builds: 0, caught: 0, time_share: None };
         Ok(Self { scores: levels.into_iter().map(score).collect(), builds: 0 })

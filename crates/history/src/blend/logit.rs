@@ -2,34 +2,66 @@
 //! Behavior*, 1974).
 //!
 //! It answers "which test is a failure picked at random from this build?" with
-//! P(i) ∝ exp(w·xᵢ). APFD gives each failing build the same weight however many tests fail in it,
+//! P(i) ∝ exp(w · xᵢ). APFD gives each failing build the same weight however many tests fail in it,
 //! so this is the probability to order by.
+//!
+//! A build's loss is the mean of −ln P(i) over its failures. The gradient is the mean of x under P
+//! less its mean over the failures, and the Hessian is the covariance of x under P.
 
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use faultrank_numeric::{Derivatives, add_gram};
+use ndarray::{Array1, Array2, ArrayView2, Axis, ShapeBuilder, s};
 
-use super::terms::weigh;
+use super::terms::weighted_sums;
 use crate::average::softmax;
 
+/// The covariance is summed over this many tests at a time, which stay in the cache.
+const ROWS_IN_CHUNK: usize = 512;
+
 /// Each test's probability under the model.
-pub(super) fn chances(terms: &Array2<f64>, weights: &[f64]) -> Array1<f64> {
-    softmax(&weigh(terms, weights)).into()
+pub(super) fn probabilities(terms: &Array2<f64>, weights: &[f64]) -> Array1<f64> {
+    softmax(&weighted_sums(terms, weights)).into()
 }
 
-/// The gradient of the log-likelihood, and the covariance of the terms under the model.
+/// The loss of a build with at least one failure, and its derivatives by these terms' weights.
 pub(super) fn derivatives(
     terms: ArrayView2<'_, f64>,
     failed: &[bool],
-    chances: &Array1<f64>,
-) -> (Array1<f64>, Array2<f64>) {
-    let mut expected = Array1::zeros(terms.ncols());
-    let mut observed = Array1::zeros(terms.ncols());
-    let share = 1.0 / failed.iter().filter(|&&failed| failed).count() as f64;
-    for ((row, &chance), &failed) in terms.rows().into_iter().zip(chances).zip(failed) {
-        expected.scaled_add(chance, &row);
-        if failed {
-            observed.scaled_add(share, &row);
-        }
+    probabilities: &Array1<f64>,
+) -> Derivatives {
+    let expected: Array1<f64> =
+        terms.columns().into_iter().map(|term| term.dot(probabilities)).collect();
+    let failures: Vec<usize> = (0..failed.len()).filter(|&row| failed[row]).collect();
+    let share = 1.0 / failures.len() as f64;
+    let mut loss = 0.0;
+    let mut gradient = expected.clone();
+    for row in failures {
+        loss -= share * probabilities[row].ln();
+        gradient.scaled_add(-share, &terms.row(row));
     }
-    let spread = (&terms - &expected) * chances.mapv(f64::sqrt).insert_axis(Axis(1));
-    (observed - expected, spread.t().dot(&spread))
+    Derivatives { loss, gradient, hessian: covariance(terms, &expected, probabilities) }
+}
+
+/// The lower triangle of Σ p (x − mean)(x − mean)ᵀ, over the tests.
+fn covariance(
+    terms: ArrayView2<'_, f64>,
+    means: &Array1<f64>,
+    probabilities: &Array1<f64>,
+) -> Array2<f64> {
+    let mut covariance = Array2::zeros((terms.ncols(), terms.ncols()));
+    let mut buffer = Array2::zeros((ROWS_IN_CHUNK.min(terms.nrows()), terms.ncols()).f());
+    let roots: Vec<f64> = probabilities.iter().map(|p| p.sqrt()).collect();
+    let chunks = terms.axis_chunks_iter(Axis(0), ROWS_IN_CHUNK).zip(roots.chunks(ROWS_IN_CHUNK));
+    for (chunk, roots) in chunks {
+        // Each row becomes √p · (x − mean), so that the sum is a matrix product.
+        let mut scaled = buffer.slice_mut(s![..chunk.nrows(), ..]);
+        scaled.assign(&chunk);
+        for (term, mean) in scaled.columns_mut().into_iter().zip(means) {
+            let term = term.into_slice().expect("the buffer is column-major");
+            for (value, root) in term.iter_mut().zip(roots) {
+                *value = (*value - mean) * root;
+            }
+        }
+        add_gram(1.0, scaled.view(), covariance.view_mut());
+    }
+    covariance
 }

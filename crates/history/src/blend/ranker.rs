@@ -4,9 +4,9 @@ use std::any::Any;
 
 use faultrank_core::{Features, Ranker, Scale};
 use faultrank_explain::{Explanation, Method};
-use ndarray::{Axis, aview1};
+use ndarray::ArrayView1;
 
-use super::terms::{Terms, weigh};
+use super::terms::{Terms, weighted_sums};
 use crate::Error;
 
 /// A weighted sum of terms.
@@ -16,6 +16,7 @@ pub(crate) struct Blend {
 }
 
 impl Blend {
+    /// The ranker itself, if it is a blend.
     pub(crate) fn of(ranker: &dyn Ranker) -> Option<&Self> {
         ranker.as_any()?.downcast_ref()
     }
@@ -39,10 +40,9 @@ impl Blend {
             return Err(faultrank_explain::Error::EmptyBackground.into());
         }
         let terms = self.terms.values(features);
-        // Measured from the first row, so that a constant term has exactly itself as its mean.
-        let offsets = (&terms - &terms.row(0)).sum_axis(Axis(0)) / terms.nrows() as f64;
-        let means = offsets + terms.row(0);
-        let baseline = means.dot(&aview1(&self.weights));
+        let scores = weighted_sums(&terms, &self.weights);
+        let means: Vec<f64> = terms.columns().into_iter().map(exact_mean).collect();
+        let baseline = means.iter().zip(&self.weights).map(|(mean, weight)| weight * mean).sum();
         let explain = |&row: &usize| {
             let mut amounts = vec![0.0; features.columns().len()];
             for (term, column) in self.terms.sources().enumerate() {
@@ -50,7 +50,7 @@ impl Blend {
                     amounts[column] += self.weights[term] * (terms[(row, term)] - means[term]);
                 }
             }
-            let score = terms.row(row).dot(&aview1(&self.weights));
+            let score = scores[row];
             let (columns, values) = (features.columns().clone(), features.row(row));
             let method = Method::BreakDown(Default::default());
             Ok(Explanation::new(columns, values, baseline, amounts, score, Scale::Raw, method)?)
@@ -59,9 +59,15 @@ impl Blend {
     }
 }
 
+/// The mean, measured from the first value, so that a constant term contributes exactly 0.
+fn exact_mean(term: ArrayView1<'_, f64>) -> f64 {
+    let first = term[0];
+    first + term.iter().map(|value| value - first).sum::<f64>() / term.len() as f64
+}
+
 impl Ranker for Blend {
     fn score(&self, features: &Features<'_>) -> Result<Vec<f64>, faultrank_core::Error> {
-        Ok(weigh(&self.terms.values(&features.align(&self.terms.columns)?), &self.weights))
+        Ok(weighted_sums(&self.terms.values(&features.align(&self.terms.columns)?), &self.weights))
     }
 
     fn as_any(&self) -> Option<&dyn Any> {

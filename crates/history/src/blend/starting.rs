@@ -1,16 +1,20 @@
 //! The weights that the default method starts from, and how they are fitted.
+//!
+//! They minimise the [conditional logit](super::logit) loss over many projects' failing builds,
+//! plus a normal prior: Σ (a project's mean loss) + ½ · 5 · |w − reasoned weights|².
 
 use std::fmt;
 
 use faultrank_core::{Cancelled, Features, Progress};
 use faultrank_numeric::{Derivatives, Newton};
-use ndarray::{Array1, Array2, Axis};
-use rayon::prelude::*;
+use indexmap::IndexSet;
+use ndarray::{Array1, Array2};
 use serde::{Deserialize, Serialize};
 
-use super::logit::{chances, derivatives};
-use super::terms::{TERMS, Terms};
+use super::logit::{derivatives, probabilities};
+use super::terms::{TERMS, Terms, select_rows};
 use crate::outcome::Outcome;
+use crate::parallel;
 
 /// Weights chosen by reasoning alone, in the order of [`TERMS`]. A fit is drawn towards them, and
 /// they settle what no history at hand shows, such as the weight of flakiness.
@@ -19,12 +23,12 @@ const REASONED: [f64; TERMS.len()] = [
     3.0,
 ];
 
-/// Fitted to the 19 histories of docs/performance.md. `benches/run tests` fits them again, and prints
-/// them under "Starting weights".
+/// Fitted to the 19 histories of `benches/run tests`, which fits them again and prints them
+/// under "Starting weights".
 const FITTED: [f64; TERMS.len()] = [
     0.15,  // expected_duration, Log { unit: 1.0 }
     0.99,  // listings, IsZero
-    2.05,  // listings, Fading
+    2.05,  // listings, Reciprocal
     -0.24, // listings, Log { unit: 1.0 }
     0.20,  // builds_since_run, Log { unit: 1.0 }
     1.03,  // last_failed, Plain
@@ -45,7 +49,7 @@ const FITTED: [f64; TERMS.len()] = [
 ];
 
 /// How firmly a fit is drawn towards [`REASONED`], as the precision of a normal prior.
-const RIDGE: f64 = 5.0;
+const PRIOR_PRECISION: f64 = 5.0;
 
 const NEWTON: Newton = Newton { max_steps: 30, loss_tolerance: 1e-10, gradient_tolerance: 0.0 };
 
@@ -60,39 +64,31 @@ impl Default for StartingWeights {
 }
 
 /// A failing build as the model sees it.
-pub(crate) struct Choices {
+pub(crate) struct FailingBuild {
     terms: Array2<f64>,
     failed: Vec<bool>,
 }
 
-impl Choices {
+impl FailingBuild {
     pub(crate) fn new(features: &Features<'_>, outcome: &Outcome) -> Self {
-        let terms = Terms::new(features, std::iter::empty()).values(features);
-        Self { terms: terms.select(Axis(0), &outcome.rows), failed: outcome.failed.clone() }
+        let terms = Terms::new(features, &IndexSet::new()).values(features);
+        Self { terms: select_rows(&terms, &outcome.rows), failed: outcome.failed.clone() }
     }
 
     /// The mean negative log-likelihood of the build's failures.
     fn loss(&self, weights: &[f64]) -> Derivatives {
-        let chances = chances(&self.terms, weights);
-        let of_failures = chances.iter().zip(&self.failed).filter(|&(_, &failed)| failed);
-        let losses = of_failures.map(|(chance, _)| -chance.ln());
-        let (ascent, hessian) = derivatives(self.terms.view(), &self.failed, &chances);
-        Derivatives {
-            loss: crate::average::mean(losses).unwrap_or(0.0),
-            gradient: -ascent,
-            hessian,
-        }
+        derivatives(self.terms.view(), &self.failed, &probabilities(&self.terms, weights))
     }
 }
 
 impl StartingWeights {
     /// Maximises the likelihood by Newton's method. Each project counts the same.
     pub(crate) fn fit_to(
-        projects: &[&[Choices]],
+        projects: &[&[FailingBuild]],
         progress: &dyn Progress,
     ) -> Result<Self, Cancelled> {
         let centres = Array1::from_iter(REASONED);
-        let precisions = Array1::from_elem(TERMS.len(), RIDGE);
+        let precisions = Array1::from_elem(TERMS.len(), PRIOR_PRECISION);
         let mut steps = 0;
         let mut posterior = |weights: &Array1<f64>| {
             progress.report("fitting weights", steps, NEWTON.max_steps)?;
@@ -100,7 +96,7 @@ impl StartingWeights {
             let mut sum = Derivatives::of_prior(weights, &centres, &precisions);
             let weights = weights.to_vec();
             for builds in projects {
-                let losses: Vec<_> = builds.par_iter().map(|build| build.loss(&weights)).collect();
+                let losses: Vec<_> = parallel::map(*builds, |build| build.loss(&weights));
                 for loss in &losses {
                     sum.add_scaled(1.0 / builds.len() as f64, loss);
                 }

@@ -4,34 +4,32 @@
 use std::collections::HashMap;
 
 use faultrank_core::{Columns, Features};
-use ndarray::Array2;
-use rayon::prelude::*;
+use indexmap::IndexSet;
+use ndarray::{Array1, Array2, ShapeBuilder};
 
 use crate::Feature::{self, *};
-use crate::average::mean;
+use crate::average::mean_and_deviation;
 use crate::cost::overhead;
+use crate::parallel;
 
 /// How a column's value becomes a term. A missing value counts as 0.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Shape {
+    /// x itself.
     Plain,
+    /// 1 if x is 0, and otherwise 0.
     IsZero,
     /// ln(1 + x / unit).
-    Log {
-        unit: f64,
-    },
+    Log { unit: f64 },
     /// 1 / (1 + x).
-    Fading,
+    Reciprocal,
     /// 1 / √x.
     InverseRoot,
     /// ln(1 + 1000 / x).
     LogInverse,
-    /// The z-score of asinh x, kept within ±3, times `size`.
-    Standard {
-        centre: f64,
-        spread: f64,
-        size: f64,
-    },
+    /// The z-score of asinh x, kept within ±3, times `scale`. asinh grows like a logarithm, but
+    /// takes zero and negative numbers too.
+    Standard { centre: f64, spread: f64, scale: f64 },
 }
 
 impl Shape {
@@ -42,11 +40,11 @@ impl Shape {
             Self::IsZero => f64::from(x == 0.0),
             Self::Log { .. } if x <= 0.0 => 0.0,
             Self::Log { unit } => (1.0 + x / unit).ln(),
-            Self::Fading => 1.0 / (1.0 + x.max(0.0)),
+            Self::Reciprocal => 1.0 / (1.0 + x.max(0.0)),
             Self::InverseRoot => 1.0 / x.max(1.0).sqrt(),
             Self::LogInverse => (1.0 + 1000.0 / x.max(1.0)).ln(),
-            Self::Standard { centre, spread, size } => {
-                size * ((squash(x) - centre) / spread).clamp(-3.0, 3.0)
+            Self::Standard { centre, spread, scale } => {
+                scale * ((finite_asinh(x) - centre) / spread).clamp(-3.0, 3.0)
             }
         }
     }
@@ -54,24 +52,26 @@ impl Shape {
     /// The shape for one of a user's `count` columns. Many columns get small terms, since each is
     /// then less likely to matter.
     fn standard(values: &[f64], count: usize) -> Self {
-        let centre = mean(values.iter().map(|&x| squash(x))).unwrap_or(0.0);
-        let variance = mean(values.iter().map(|&x| (squash(x) - centre).powi(2))).unwrap_or(0.0);
-        let size = (4.0 / count as f64).sqrt().min(1.0);
-        Self::Standard { centre, spread: variance.sqrt().max(1e-9), size }
+        let (centre, spread) = mean_and_deviation(values.iter().map(|&x| finite_asinh(x)));
+        let scale = (4.0 / count as f64).sqrt().min(1.0);
+        Self::Standard { centre, spread: spread.max(1e-9), scale }
     }
 }
 
-/// asinh x, which overflows on its way for the very largest numbers.
-fn squash(x: f64) -> f64 {
+/// asinh x. The standard library's overflows on its way for the very largest numbers.
+fn finite_asinh(x: f64) -> f64 {
     x.clamp(-1e300, 1e300).asinh()
 }
 
 /// The terms of the history features. Every list of weights is in this order.
+///
+/// A rate's `unit` is about the smallest rate that matters. Above it the term follows the rate's
+/// logarithm, and at a rate of 0 it is 0.
 pub(super) const TERMS: [(Feature, Shape); 20] = [
-    // Its unit is set for each build.
+    // Its unit is set for each build, to the overhead of starting a test.
     (ExpectedDuration, Shape::Log { unit: 1.0 }),
     (Listings, Shape::IsZero),
-    (Listings, Shape::Fading),
+    (Listings, Shape::Reciprocal),
     (Listings, Shape::Log { unit: 1.0 }),
     (BuildsSinceRun, Shape::Log { unit: 1.0 }),
     (LastFailed, Shape::Plain),
@@ -92,11 +92,17 @@ pub(super) const TERMS: [(Feature, Shape); 20] = [
 ];
 
 // The places in [`TERMS`] of those that the fixed experts and the bonuses weigh.
+/// The logarithm of the expected duration.
 pub(super) const LOG_COST: usize = 0;
+/// 1 for a test that no build has listed.
 pub(super) const IS_NEW: usize = 1;
+/// 1 / (1 + the builds that have listed it).
 pub(super) const YOUTH: usize = 2;
+/// High after a recent failure, and 0 for a test that has never failed.
 pub(super) const LOG_RECENCY: usize = 7;
+/// The logarithm of the quickly decayed failure rate.
 pub(super) const LOG_FAILURE_RATE: usize = 8;
+/// 1 if the file that defines the test changed.
 pub(super) const IS_CHANGED: usize = 16;
 
 /// The terms for one build: those in [`TERMS`], then one for each of a user's columns.
@@ -108,13 +114,13 @@ pub(super) struct Terms {
 }
 
 impl Terms {
-    pub(super) fn new<'a>(features: &Features<'_>, own: impl Iterator<Item = &'a String>) -> Self {
+    pub(super) fn new(features: &Features<'_>, user_columns: &IndexSet<String>) -> Self {
         let mut terms = TERMS.map(|(feature, shape)| Some((feature as usize, shape))).to_vec();
         let unit = overhead(features, ExpectedDuration);
         terms[LOG_COST] = Some((ExpectedDuration as usize, Shape::Log { unit }));
         let count = features.columns().len() - Feature::ALL.len();
         let places: HashMap<_, usize> = features.columns().names().zip(0..).collect();
-        terms.extend(own.map(|name| {
+        terms.extend(user_columns.iter().map(|name| {
             let column = *places.get(name.as_str())?;
             Some((column, Shape::standard(&features.column(column), count)))
         }));
@@ -128,28 +134,60 @@ impl Terms {
 
     /// The place and shape of each term that depends on a column.
     pub(super) fn of_column(&self, column: usize) -> Vec<(usize, Shape)> {
-        let own = |(place, term): (usize, &Option<(usize, Shape)>)| {
-            term.filter(|&(source, _)| source == column).map(|(_, shape)| (place, shape))
-        };
-        self.terms.iter().enumerate().filter_map(own).collect()
+        let mut found = Vec::new();
+        for (place, &term) in self.terms.iter().enumerate() {
+            if let Some((source, shape)) = term
+                && source == column
+            {
+                found.push((place, shape));
+            }
+        }
+        found
     }
 
-    /// Every term of every row.
+    /// A row for each test and a column for each term. It is column-major, so that work on one
+    /// term can use vector instructions.
     pub(super) fn values(&self, features: &Features<'_>) -> Array2<f64> {
-        let given = features.values();
-        let mut values = Array2::zeros((features.rows(), self.terms.len()));
-        let cells = values.as_slice_mut().expect("a new array is contiguous");
-        let rows = cells.par_chunks_mut(self.terms.len()).enumerate().with_min_len(1024);
-        rows.for_each(|(row, cells)| {
-            for (cell, term) in cells.iter_mut().zip(&self.terms) {
-                *cell = term.map_or(0.0, |(column, shape)| shape.apply(given.get(row, column)));
+        let mut values = Array2::zeros((features.rows(), self.terms.len()).f());
+        let work = values.len();
+        let columns = values.columns_mut().into_iter().zip(&self.terms);
+        parallel::map_if_large(work, columns, |(cells, term)| {
+            if let &Some((column, shape)) = term {
+                let cells = cells.into_slice().expect("the array is column-major");
+                fill_term(cells, features, column, shape);
             }
         });
         values
     }
 }
 
+fn fill_term(cells: &mut [f64], features: &Features<'_>, column: usize, shape: Shape) {
+    let given = features.values();
+    // Most tests have the same value as the one before, which spares most of the logarithms.
+    let mut last_value = f64::NAN;
+    let mut last_term = 0.0;
+    for (row, cell) in cells.iter_mut().enumerate() {
+        let value = given.get(row, column);
+        if value.to_bits() != last_value.to_bits() {
+            last_value = value;
+            last_term = shape.apply(value);
+        }
+        *cell = last_term;
+    }
+}
+
+/// Some rows of [`Terms::values`], in the same layout.
+pub(super) fn select_rows(values: &Array2<f64>, rows: &[usize]) -> Array2<f64> {
+    Array2::from_shape_fn((rows.len(), values.ncols()).f(), |(row, term)| values[(rows[row], term)])
+}
+
 /// Each row's weighted sum. Equal rows get exactly equal sums.
-pub(super) fn weigh(values: &Array2<f64>, weights: &[f64]) -> Vec<f64> {
-    values.rows().into_iter().map(|row| row.dot(&ndarray::aview1(weights))).collect()
+pub(super) fn weighted_sums(values: &Array2<f64>, weights: &[f64]) -> Vec<f64> {
+    let mut sums = Array1::zeros(values.nrows());
+    for (term, &weight) in values.columns().into_iter().zip(weights) {
+        if weight != 0.0 {
+            sums.scaled_add(weight, &term);
+        }
+    }
+    sums.to_vec()
 }

@@ -6,8 +6,10 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::sort::sort_by_key;
+
 /// A change to more files than this, such as a reformatting, ties none of them to a failure.
-const SWEEPING: usize = 200;
+const MAX_CHANGED_FILES: usize = 200;
 
 /// The most files remembered for one test.
 const FILES_PER_TEST: usize = 64;
@@ -26,7 +28,11 @@ impl FileCounts {
             *count = count.saturating_add(1);
             number
         };
-        if changed.len() > SWEEPING { Vec::new() } else { changed.iter().map(count).collect() }
+        if changed.len() > MAX_CHANGED_FILES {
+            Vec::new()
+        } else {
+            changed.iter().map(count).collect()
+        }
     }
 
     /// A function from a test's files to its highest failures / (changes + 1) among `changed`.
@@ -53,7 +59,7 @@ pub(crate) fn blame(files: &mut Vec<(u32, u32)>, changed: &[u32]) {
         }
     }
     files.splice(..0, new);
-    files.sort_by_key(|&(_, failures)| Reverse(failures));
+    sort_by_key(files, |&(_, failures)| Reverse(failures));
     files.truncate(FILES_PER_TEST);
 }
 

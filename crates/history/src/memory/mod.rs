@@ -5,12 +5,12 @@ mod paths;
 mod records;
 mod screen;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use faultrank_core::{Columns, Features, Ranker};
+use faultrank_core::{Columns, Features};
 use indexmap::IndexMap;
 use ndarray::Array2;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::blame::FileCounts;
@@ -20,13 +20,16 @@ use self::screen::Screen;
 pub use self::screen::Withheld;
 use crate::average::{median, softmax};
 use crate::blend::{Experts, StartingWeights};
-use crate::calibration::{Calibration, Catch, Size, prices};
+use crate::calibration::{Calibration, Catch, Size, lowest_price};
+use crate::cost::costs;
 use crate::names::{Locator, Name, Spellings, members};
 use crate::outcome::Outcome;
+use crate::parallel::ROWS_IN_JOB;
 use crate::record::Record;
+use crate::sort::sort_by;
 use crate::suite::check_column_count;
-use crate::units::{Listed, group_tests};
-use crate::{Build, Detail, Diff, Error, Feature, Granularity, Run, Suite, Verdict};
+use crate::units::{Listed, units_containing};
+use crate::{Build, Detail, Diff, Error, Feature, Granularity, Run, Suite, Verdict, parallel};
 
 /// The version of the saved form. Raise it whenever a field, or what is learned, changes.
 const FORMAT: u32 = 2;
@@ -45,6 +48,7 @@ pub struct Memory {
     last_whole: u32,
     records: Records,
     files: FileCounts,
+    /// For each of the user's columns, the evidence that it leaks the outcome.
     screens: IndexMap<String, Screen>,
     pub(crate) experts: Experts,
     pub(crate) calibration: Calibration,
@@ -90,7 +94,7 @@ impl Memory {
     /// Every test that one of the last 1,000 builds listed, by name. It stands in for a live list.
     pub fn suite(&self) -> Suite {
         let mut tests: Vec<Arc<str>> = self.records.trunk.keys().cloned().collect();
-        tests.sort();
+        sort_by(&mut tests, Ord::cmp);
         Suite { tests, ..Suite::default() }
     }
 
@@ -114,24 +118,35 @@ impl Memory {
     pub fn expand(&self, list: &Suite) -> (Suite, Listed) {
         let found = Spellings::rows(self.records.trunk.keys(), &list.tests);
         let mut contents = self.contents(list, &found).into_iter();
-        let (mut origins, mut tests, mut files) = (Vec::new(), Vec::new(), Vec::new());
-        for (origin, place) in found.into_iter().enumerate() {
-            let places = place.map_or_else(|| contents.next().unwrap_or_default(), |own| vec![own]);
-            if places.is_empty() {
-                origins.push(origin);
-                tests.push(list.tests[origin].clone());
-                files.push(None);
+        // For each test: the listed name that it comes from, its own name, and its file.
+        let mut origins = Vec::new();
+        let mut tests = Vec::new();
+        let mut files = Vec::new();
+        let mut add = |origin: usize, test: &Arc<str>, file: Option<&Arc<str>>| {
+            origins.push(origin);
+            tests.push(test.clone());
+            files.push(file.cloned());
+        };
+        for (origin, (listed, place)) in list.tests.iter().zip(found).enumerate() {
+            if let Some(place) = place {
+                add(origin, listed, self.records.trunk[place].file.as_ref());
+                continue;
             }
-            for member in places {
+            let members = contents.next().unwrap_or_default();
+            if members.is_empty() {
+                // The history knows nothing by this name, so it is a new test.
+                add(origin, listed, None);
+            }
+            for member in members {
                 let (name, record) = self.records.trunk.get_index(member).expect("it was found");
-                origins.push(origin);
-                tests.push(if place.is_some() { &list.tests[origin] } else { name }.clone());
-                files.push(record.file.clone());
+                add(origin, name, record.file.as_ref());
             }
         }
         let mut suite = Suite { tests, ..list.select(&origins) };
         suite.details.resize_with(origins.len(), Detail::default);
-        suite.details.iter_mut().zip(&files).for_each(|(own, file)| own.file.clone_from(file));
+        for (detail, file) in suite.details.iter_mut().zip(&files) {
+            detail.file.clone_from(file);
+        }
         (suite, Listed::new(list.tests.clone(), &origins, &files))
     }
 
@@ -149,6 +164,7 @@ impl Memory {
         let free = free.map(|(place, (test, record))| (place, &**test, record.file.as_deref()));
         let mut contents = members(&unknown, free);
         for places in &mut contents {
+            // A member that later builds no longer list has been deleted.
             let latest = places.iter().map(|&place| trunk[place].last_listed).max();
             let since = latest.unwrap_or(0).min(self.last_whole);
             places.retain(|&place| trunk[place].last_listed >= since && !self.is_subtest(place));
@@ -179,7 +195,7 @@ impl Memory {
             return Err(Error::Version { found, expected: FORMAT });
         }
         let memory: Self = postcard::from_bytes(rest).map_err(|_| Error::Damaged)?;
-        if memory.experts.is_sound() { Ok(memory) } else { Err(Error::Damaged) }
+        if memory.experts.is_valid() { Ok(memory) } else { Err(Error::Damaged) }
     }
 
     /// The columns of [`features`](Self::features).
@@ -199,13 +215,15 @@ impl Memory {
         suite.tests.iter().map(|test| self.records.find(test)).collect()
     }
 
+    /// Computes the features that a finished build would have had.
     pub(crate) fn example(&self, build: &Build) -> Result<Example, Error> {
         let (suite, results) = build.split();
         let found = self.find_exactly(&suite);
         let features = self.features_of(&suite, &found)?;
         let last_failed = features.column(Feature::LastFailed as usize);
         let outcome = Outcome::new(&results, |row| last_failed[row] == 1.0);
-        let (is_whole, trusted) = (self.is_whole(&found, &results), build.has_trusted_columns());
+        let is_whole = self.is_whole(&found, &results);
+        let trusted = build.has_trusted_columns();
         Ok(Example { suite, features, results, outcome, is_whole, trusted })
     }
 
@@ -225,12 +243,12 @@ impl Memory {
         let names = || suite.columns.iter().flat_map(|own| own.columns().names());
         let unseen = names().filter(|name| !self.screens.contains_key(&**name)).count();
         check_column_count(self.screens.len() + unseen)?;
-        if outcome.is_telling() {
+        if outcome.can_be_ranked() {
+            let risks = self.experts.learn(features, outcome)?;
             // In the first build every test is new, and so tells nothing of later ones.
             if self.builds > 0 {
-                self.calibrate(example)?;
+                self.calibrate(example, &risks);
             }
-            self.experts.learn(features, outcome)?;
         }
         if let Some(own) = &suite.columns {
             for (column, name) in names().enumerate() {
@@ -242,26 +260,22 @@ impl Memory {
         Ok(())
     }
 
-    fn calibrate(&mut self, example: &Example) -> Result<(), Error> {
+    /// Notes how large a subset would have had to be to catch one of a build's new failures.
+    /// `risks` are the scores that the tests had before the build ran.
+    fn calibrate(&mut self, example: &Example, risks: &[f64]) {
         let Example { suite, features, outcome, is_whole, .. } = example;
-        let mut newly_failed = vec![false; suite.tests.len()];
-        for (&row, failed) in outcome.rows.iter().zip(outcome.newly_failed()) {
-            newly_failed[row] = failed;
+        let ran = outcome.rows.iter().zip(outcome.newly_failed());
+        let failures: Vec<usize> = ran.filter(|&(_, failed)| failed).map(|(&row, _)| row).collect();
+        if failures.is_empty() {
+            return;
         }
-        if !newly_failed.contains(&true) {
-            return Ok(());
-        }
-        let risks = softmax(&self.experts.risk(features).checked_score(features)?);
-        let lowest_price = |by| {
-            let units = group_tests(suite, by);
-            let priced = prices(features, &risks, &units).into_iter().zip(units);
-            let failed = priced.filter(|(_, rows)| rows.iter().any(|&row| newly_failed[row]));
-            failed.map(|(price, _)| price).fold(f64::INFINITY, f64::min)
-        };
+        let (risks, costs) = (softmax(risks), costs(features));
+        let prices = Granularity::ALL.map(|by| {
+            lowest_price(features, &risks, &costs, &units_containing(suite, by, &failures))
+        });
         let durations = features.column(Feature::ExpectedDuration as usize);
         let size = Size::of(outcome.select(&durations));
-        self.calibration.add(Catch { prices: Granularity::ALL.map(lowest_price), size }, *is_whole);
-        Ok(())
+        self.calibration.add(Catch { prices, size }, *is_whole);
     }
 
     fn update_records(&mut self, suite: &Suite, results: &[Run], is_whole: bool) {
@@ -274,6 +288,7 @@ impl Memory {
         self.calibration.builds_since_whole = self.builds - self.last_whole;
     }
 
+    /// `found` has the place of each test's record, if it has one.
     fn features_of(
         &self,
         suite: &Suite,
@@ -281,18 +296,32 @@ impl Memory {
     ) -> Result<Features<'static>, Error> {
         let names = self.columns()?;
         let mut values = Array2::from_elem((found.len(), names.len()), f64::NAN);
+        self.fill_history_features(&mut values, suite, found);
+        if !suite.changed.is_empty() {
+            fill_path_similarity(&mut values, suite);
+        }
+        fill_unknown_durations(&mut values);
+        if let Some(given) = &suite.columns {
+            self.fill_user_columns(&mut values, given);
+        }
+        Ok(Features::new(values, names)?)
+    }
 
+    /// Fills in the features that each test has on its own, whatever the rest of the suite is.
+    fn fill_history_features(
+        &self,
+        values: &mut Array2<f64>,
+        suite: &Suite,
+        found: &[Option<usize>],
+    ) {
         let unknown = Record::new(self.builds);
         let record_at = self.records.seen_from(suite.branch.as_deref());
-        let (words, locator) = (FileWords::new(&suite.changed), Locator::new(&suite.changed));
+        let words = FileWords::new(&suite.changed);
+        let locator = Locator::new(&suite.changed);
         let failure_rate = self.files.failure_rate(&suite.changed);
-        let cells = values.as_slice_mut().expect("a new array is contiguous");
-        let rows = cells.par_chunks_mut(names.len()).enumerate().with_min_len(1024);
-        rows.for_each(|(row, cells)| {
+        let fill_row = |row: usize, cells: &mut [f64]| {
             let record = found[row].map_or(&unknown, &record_at);
-            for (cell, feature) in cells.iter_mut().zip(Feature::ALL) {
-                *cell = feature.of(record, self.builds);
-            }
+            cells[..Feature::ALL.len()].copy_from_slice(&Feature::all_of(record, self.builds));
             cells[Feature::DiffSimilarity as usize] = suite.similarity(row).unwrap_or(f64::NAN);
             if !suite.changed.is_empty() {
                 let (test, file) = (&suite.tests[row], suite.file(row).or(record.file.as_deref()));
@@ -301,23 +330,50 @@ impl Memory {
                 cells[Feature::TestChanged as usize] = locator.locate(test, file).is_some().into();
                 cells[Feature::ChangedFileFailureRate as usize] = failure_rate(&record.files);
             }
+        };
+        let width = values.ncols();
+        let cells = values.as_slice_mut().expect("a new array is contiguous");
+        let work = cells.len();
+        let chunks = cells.chunks_mut(ROWS_IN_JOB * width).enumerate();
+        parallel::map_if_large(work, chunks, |(index, chunk)| {
+            for (row, cells) in (index * ROWS_IN_JOB..).zip(chunk.chunks_mut(width)) {
+                fill_row(row, cells);
+            }
         });
-        if !suite.changed.is_empty() {
-            let mut paths = Diff::default();
-            suite.changed.iter().for_each(|path| paths.add(path));
-            let similarities = ndarray::Array1::from(paths.match_names(&suite.tests));
-            values.column_mut(Feature::PathSimilarity as usize).assign(&similarities);
-        }
+    }
 
-        let mut expected = values.column_mut(Feature::ExpectedDuration as usize);
-        let usual = median(expected.to_vec()).unwrap_or(f64::NAN);
-        expected.mapv_inplace(|duration| if duration.is_nan() { usual } else { duration });
-
+    /// Copies the admitted columns that are among the `given` ones. The others stay missing.
+    fn fill_user_columns(&self, values: &mut Array2<f64>, given: &Features<'_>) {
+        let exact: HashMap<_, usize> = given.columns().names().zip(0..).collect();
+        let mut copies = Vec::new();
         for (to, name) in (Feature::ALL.len()..).zip(self.admitted()) {
-            if let Some(column) = suite.column(name) {
-                values.column_mut(to).assign(&ndarray::aview1(&column));
+            let from = exact.get(name).copied().or_else(|| given.columns().index(name).ok());
+            copies.extend(from.map(|from| (from, to)));
+        }
+        let given = given.values();
+        for row in 0..values.nrows() {
+            for &(from, to) in &copies {
+                values[(row, to)] = given.get(row, from);
             }
         }
-        Ok(Features::new(values, names)?)
+    }
+}
+
+fn fill_path_similarity(values: &mut Array2<f64>, suite: &Suite) {
+    let mut paths = Diff::default();
+    for path in &suite.changed {
+        paths.add(path);
+    }
+    for (row, similarity) in paths.match_names(&suite.tests).into_iter().enumerate() {
+        values[(row, Feature::PathSimilarity as usize)] = similarity;
+    }
+}
+
+/// A test with no duration yet is expected to take the suite's median.
+fn fill_unknown_durations(values: &mut Array2<f64>) {
+    let mut expected = values.column_mut(Feature::ExpectedDuration as usize);
+    if expected.iter().any(|duration| duration.is_nan()) {
+        let usual = median(expected.to_vec()).unwrap_or(f64::NAN);
+        expected.mapv_inplace(|duration| if duration.is_nan() { usual } else { duration });
     }
 }

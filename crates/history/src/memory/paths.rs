@@ -1,10 +1,9 @@
 //! How like the changed files a test is named.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashMap;
 
-use crate::names::{Name, Word, telling_words};
+use crate::names::{Name, Word, distinctive_words};
+use crate::sort::sort_by;
 
 /// The words in the names of changed files.
 pub(super) struct FileWords {
@@ -16,7 +15,9 @@ pub(super) struct FileWords {
 
 impl FileWords {
     pub(super) fn new(changed: &[String]) -> Self {
-        let names: BTreeSet<_> = changed.iter().filter_map(|path| last_words(path)).collect();
+        let mut names: Vec<_> = changed.iter().filter_map(|path| last_words(path)).collect();
+        sort_by(&mut names, Ord::cmp);
+        names.dedup();
         let sizes = names.iter().map(Vec::len).collect();
         let mut files = FxHashMap::<_, Vec<_>>::default();
         for (file, words) in names.into_iter().enumerate() {
@@ -27,7 +28,7 @@ impl FileWords {
 
     /// The greatest share of one file's words that the test's name has too.
     pub(super) fn name_similarity(&self, test: &str) -> f64 {
-        self.best(&telling_words(test), |shared, size| shared / size)
+        self.best(&distinctive_words(test), |shared, size| shared / size)
     }
 
     /// The greatest Jaccard index between one file's words and those of the test's own file or
@@ -38,7 +39,7 @@ impl FileWords {
             Some(path) => last_words(path),
             None => {
                 let parts = name.module().rsplit(['.', '/', ':', ' ']);
-                parts.map(telling_words).find(|words| !words.is_empty())
+                parts.map(distinctive_words).find(|words| !words.is_empty())
             }
         };
         let words = words.unwrap_or_default();
@@ -58,7 +59,7 @@ impl FileWords {
 /// The words of a file's name or, for the likes of `mod.rs` and `__init__.py`, of its folder's.
 fn last_words(path: &str) -> Option<Vec<Word>> {
     let stems = path.rsplit('/').map(|part| part.rsplit_once('.').map_or(part, |(stem, _)| stem));
-    stems.map(telling_words).find(|words| !words.is_empty())
+    stems.map(distinctive_words).find(|words| !words.is_empty())
 }
 
 #[cfg(test)]

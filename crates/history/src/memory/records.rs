@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::blame::blame;
@@ -15,7 +16,7 @@ const FORGET_AFTER: u32 = 1000;
 /// The most branches that are remembered, the latest to be built.
 const BRANCHES: usize = 64;
 
-pub(super) type ByTest = IndexMap<Arc<str>, Record>;
+pub(super) type ByTest = IndexMap<Arc<str>, Record, FxBuildHasher>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Records {
@@ -51,7 +52,7 @@ impl Records {
     pub(super) fn add(&mut self, suite: &Suite, results: &[Run], changed: &[u32], now: u32) {
         let failures = results.iter().filter(|run| run.verdict == Verdict::Failed).count();
         let branch = side_branch(suite.branch.as_deref());
-        let mut own = branch.map(|name| self.branches.shift_remove(name).unwrap_or_default());
+        let mut on_branch = branch.map(|name| self.branches.shift_remove(name).unwrap_or_default());
         let places: Vec<usize> = results.iter().map(|run| self.place_for(&run.test, now)).collect();
         for (row, (run, place)) in results.iter().zip(places).enumerate() {
             let record = &mut self.trunk[place];
@@ -62,23 +63,26 @@ impl Records {
             if failed {
                 blame(&mut record.files, changed);
             }
-            let Some(own) = &mut own else {
+            let Some(on_branch) = &mut on_branch else {
                 record.add(run, now, failures);
                 continue;
             };
-            if failed || record.failures.in_last_run() || own.contains_key(&run.test) {
-                let diverged = own.entry(run.test.clone()).or_insert_with(|| record.clone());
+            if failed || record.failures.in_last_run() || on_branch.contains_key(&run.test) {
+                let diverged = on_branch.entry(run.test.clone()).or_insert_with(|| record.clone());
                 diverged.add(run, now, failures);
             }
             record.add_from_other_branch(run, now, failures);
         }
-        if let Some((name, own)) = branch.zip(own).filter(|(_, own)| !own.is_empty()) {
-            self.branches.insert(name.to_owned(), own);
+        if let (Some(name), Some(records)) = (branch, on_branch)
+            && !records.is_empty()
+        {
+            self.branches.insert(name.to_owned(), records);
             self.branches.drain(..self.branches.len().saturating_sub(BRANCHES));
         }
         self.trunk.retain(|_, record| now.saturating_sub(record.last_listed) < FORGET_AFTER);
     }
 
+    /// The place of a test's record, which is made if there is none.
     fn place_for(&mut self, test: &Arc<str>, now: u32) -> usize {
         if let Some(place) = self.trunk.get_index_of(test) {
             return place;

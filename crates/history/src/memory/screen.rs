@@ -5,9 +5,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::outcome::Outcome;
+use crate::sort::sorted_indices;
 
-/// No honest column tells new failures from passes with a mean AUC this far from a coin's.
-const TOO_GOOD: f64 = 0.49;
+/// No honest column tells new failures from passes with a mean AUC this far from 0.5.
+const LEAKING_AUC_MARGIN: f64 = 0.49;
 
 /// Why one of a user's own columns is not used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -41,26 +42,26 @@ pub(crate) struct Screen {
     trusted: bool,
     auc_sum: f64,
     auc_count: f64,
-    passes: Spread,
-    all: Spread,
+    passes: Distinct,
+    all: Distinct,
     copies_duration: Option<bool>,
 }
 
-/// Whether values have varied.
+/// How many distinct values have been seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-enum Spread {
+enum Distinct {
     #[default]
     Empty,
     One(f64),
     Many,
 }
 
-impl Spread {
+impl Distinct {
     fn add(&mut self, value: f64) {
-        *self = if [Self::Empty, Self::One(value)].contains(self) {
-            Self::One(value)
-        } else {
-            Self::Many
+        *self = match *self {
+            Self::Empty => Self::One(value),
+            Self::One(known) if known == value => Self::One(value),
+            _ => Self::Many,
         };
     }
 }
@@ -96,9 +97,9 @@ impl Screen {
             None
         } else if self.auc_count == 0.0 {
             Some(Withheld::Unchecked)
-        } else if (self.auc_sum / self.auc_count - 0.5).abs() >= TOO_GOOD {
+        } else if (self.auc_sum / self.auc_count - 0.5).abs() >= LEAKING_AUC_MARGIN {
             Some(Withheld::SeparatesVerdicts)
-        } else if self.passes != Spread::Many && self.all == Spread::Many {
+        } else if self.passes != Distinct::Many && self.all == Distinct::Many {
             Some(Withheld::MarksFailures)
         } else {
             (self.copies_duration == Some(true)).then_some(Withheld::CopiesDuration)
@@ -108,9 +109,13 @@ impl Screen {
 
 /// Whether values rise exactly where durations do; `None` if the durations are all the same.
 fn same_order(values: &[f64], durations: &[f64]) -> Option<bool> {
-    let mut pairs: Vec<(&f64, &f64)> = durations.iter().zip(values).collect();
-    pairs.sort_by(|a, b| a.0.total_cmp(b.0));
-    let agree =
-        |two: &[(&f64, &f64)]| two[0].0.partial_cmp(two[1].0) == two[0].1.partial_cmp(two[1].1);
-    (pairs.first()?.0 != pairs.last()?.0).then(|| pairs.windows(2).all(agree))
+    let shortest_first =
+        sorted_indices(durations.len(), &|a, b| durations[a].total_cmp(&durations[b]));
+    if durations[*shortest_first.first()?] == durations[*shortest_first.last()?] {
+        return None;
+    }
+    let agree = |&[a, b]: &[usize; 2]| {
+        durations[a].partial_cmp(&durations[b]) == values[a].partial_cmp(&values[b])
+    };
+    Some(shortest_first.array_windows().all(agree))
 }

@@ -10,4 +10,4 @@ pub(crate) use containers::members;
 pub use locator::Locator;
 pub use parts::{Granularity, Name, is_source_path};
 pub(crate) use spellings::Spellings;
-pub(crate) use words::{Word, for_each_word, telling_words};
+pub(crate) use words::{Word, distinctive_words, for_each_word};

@@ -1,6 +1,10 @@
 //! The parts of a test's name.
 
+use std::str::FromStr;
+
 use serde::Serialize;
+
+use crate::Error;
 
 /// The endings of files in which tests are written.
 const EXTENSIONS: [&str; 26] = [
@@ -29,7 +33,8 @@ pub enum Granularity {
 impl Granularity {
     pub(crate) const ALL: [Self; 3] = [Self::Test, Self::Class, Self::File];
 
-    /// The name of the unit that a test belongs to. `file` is where a report says it is defined.
+    /// The name of the unit that a test belongs to: the start of its name, or else `file`, which is
+    /// where a report says it is defined.
     pub fn unit_of<'a>(self, test: &'a str, file: Option<&'a str>) -> &'a str {
         match self {
             Self::Test => test,
@@ -38,6 +43,20 @@ impl Granularity {
                 let name = Name::of(test);
                 name.path().or(file).unwrap_or_else(|| name.module())
             }
+        }
+    }
+}
+
+impl FromStr for Granularity {
+    type Err = Error;
+
+    /// Reads `test`, `class` or `file`, in any case.
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text.to_lowercase().as_str() {
+            "test" => Ok(Self::Test),
+            "class" => Ok(Self::Class),
+            "file" => Ok(Self::File),
+            _ => Err(Error::Granularity { text: text.to_owned() }),
         }
     }
 }

@@ -39,28 +39,29 @@ impl Spellings {
     fn new<'a>(known: impl Iterator<Item = (usize, &'a Arc<str>)>) -> Self {
         let (mut full, mut bare) = (HashMap::new(), HashMap::new());
         for (index, name) in known {
-            claim(&mut full, plain(name), index);
+            claim(&mut full, normalised(name), index);
             match name.split_once("::") {
-                Some((_, function)) => claim(&mut bare, plain(function), index),
+                Some((_, function)) => claim(&mut bare, normalised(function), index),
                 // A report gives one name where the class and the function are called the same.
-                None => claim(&mut full, plain(&format!("{name}::{name}")), index),
+                None => claim(&mut full, normalised(&format!("{name}::{name}")), index),
             }
         }
         Self { full, bare }
     }
 
     fn find(&self, name: &str) -> Option<usize> {
-        let spelling = plain(name);
+        let spelling = normalised(name);
         *self.full.get(&spelling).or_else(|| self.bare.get(&spelling))?
     }
 }
 
+/// Gives a spelling to a name, or to nobody if another name has it too.
 fn claim(owners: &mut HashMap<String, Option<usize>>, spelling: String, index: usize) {
     owners.entry(spelling).and_modify(|owner| *owner = None).or_insert(Some(index));
 }
 
 /// A name with a dot for each separator. Its parameters, from `[` on, are left alone.
-fn plain(name: &str) -> String {
+fn normalised(name: &str) -> String {
     let (path, parameters) = name.split_at(name.find('[').unwrap_or(name.len()));
     dotted(path.strip_suffix("()").unwrap_or(path)) + parameters
 }

@@ -57,7 +57,7 @@ pub(crate) fn for_each_word(text: &str, mut visit: impl FnMut(Word)) {
 }
 
 /// The distinct words of a name but for fillers such as `test`, sorted.
-pub(crate) fn telling_words(name: &str) -> Vec<Word> {
+pub(crate) fn distinctive_words(name: &str) -> Vec<Word> {
     let mut words = Vec::new();
     for_each_word(name, |word| words.push(word));
     words.retain(|word| !FILLERS.contains(word));
@@ -74,6 +74,6 @@ mod tests {
     fn names_split_in_every_casing_style() {
         let mut expected = ["host", "ipv6", "parser", "read", "url", "zé"].map(Word::of);
         expected.sort();
-        assert_eq!(telling_words("URLParserTest::reads_ipv6-hosts zé"), expected);
+        assert_eq!(distinctive_words("URLParserTest::reads_ipv6-hosts zé"), expected);
     }
 }

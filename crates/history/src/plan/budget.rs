@@ -5,8 +5,8 @@ use std::str::FromStr;
 use super::unit::Unit;
 use crate::Error;
 
-/// The share of a budget that tests may take because it is their turn.
-const FOR_TURNS: f64 = 0.25;
+/// The share of a budget that is kept for tests that have not run for a long time.
+const SHARE_FOR_OVERDUE: f64 = 0.25;
 
 /// How much of a suite may run.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +35,7 @@ impl FromStr for Budget {
     }
 }
 
+/// Reads a number and its unit, and then any further ones, as in `1h30m`.
 fn seconds(text: &str) -> Option<f64> {
     let (number, rest) = text.split_at(text.find(|c: char| c != '.' && !c.is_ascii_digit())?);
     let (unit, rest) = rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len()));
@@ -45,7 +46,9 @@ fn seconds(text: &str) -> Option<f64> {
         "h" | "hour" | "hours" => 3600.0,
         _ => return None,
     };
-    Some(number.parse::<f64>().ok()? * unit + if rest.is_empty() { 0.0 } else { seconds(rest)? })
+    let number: f64 = number.parse().ok()?;
+    let further = if rest.is_empty() { 0.0 } else { seconds(rest)? };
+    Some(number * unit + further)
 }
 
 impl Budget {
@@ -62,7 +65,8 @@ impl Budget {
         let mut spent: f64 = pinned.iter().map(|&place| cost(place)).sum();
         let limit = self.limit(units.len());
         let mut runs = vec![false; units.len()];
-        for (places, limit) in [(due, spent + FOR_TURNS * (limit - spent)), (wanted, limit)] {
+        for (places, limit) in [(due, spent + SHARE_FOR_OVERDUE * (limit - spent)), (wanted, limit)]
+        {
             for &place in places {
                 if !runs[place] && spent + cost(place) <= limit {
                     spent += cost(place);

@@ -14,10 +14,12 @@ pub use self::budget::Budget;
 pub use self::shard::Shard;
 pub use self::unit::Unit;
 use crate::calibration::{Size, TURN, is_essential, prices};
+use crate::sort::sort_by_key;
 use crate::{Confidence, Error, Feature, Granularity, Listed, Order};
 
 /// A unit is a likely failure if it has this share of the suite's risk, and this many times the mean.
-const LIKELY: (f64, f64) = (0.1, 3.0);
+const LIKELY_SHARE: f64 = 0.1;
+const LIKELY_TIMES_MEAN: f64 = 3.0;
 
 /// What to run of an order. The default runs every test.
 #[derive(Clone, Debug, Default)]
@@ -124,15 +126,14 @@ impl Order {
         let risks = self.risk_shares()?;
         let units = unit::ranked_units(self, listed, selection.by, &risks)?;
         let pinned = pins::find_pinned(&units, &selection.pins)?;
-        let (mut is_wanted, mut subset) = (vec![true; units.len()], None);
+        let mut is_wanted = vec![true; units.len()];
+        let mut subset = None;
         if let Some(confidence) = selection.confidence {
             let by = listed.granularity(selection.by);
-            subset = Some(self.narrow(&units, &risks, by, confidence, &mut is_wanted)?);
-            // Many runners take an empty list for all tests, or for an error.
-            is_wanted
-                .iter_mut()
-                .take(selection.shard.map_or(1, Shard::count))
-                .for_each(|own| *own = true);
+            subset = Some(self.apply_confidence(&units, &risks, by, confidence, &mut is_wanted)?);
+            // Many runners take an empty list for all tests, or for an error. So each shard gets one.
+            let shards = selection.shard.map_or(1, Shard::count);
+            is_wanted[..shards.min(units.len())].fill(true);
         }
 
         let mut is_pinned = vec![false; units.len()];
@@ -141,11 +142,12 @@ impl Order {
         let mut runs = is_wanted.clone();
         if let Some(budget) = selection.budget {
             let wanted: Vec<usize> = others().filter(|&place| is_wanted[place]).collect();
-            let due =
-                if selection.is_live { self.due_for_a_turn(&units, &wanted) } else { Vec::new() };
+            let due = if selection.is_live { self.overdue(&units, &wanted) } else { Vec::new() };
             runs = budget.choose(&units, &pinned, &due, &wanted);
         }
-        let (mut run, mut left_out, mut passed_over) = (pinned, Vec::new(), Vec::new());
+        let mut run = pinned;
+        let mut left_out = Vec::new();
+        let mut passed_over = Vec::new();
         for place in others() {
             if runs[place] {
                 run.push(place);
@@ -159,15 +161,15 @@ impl Order {
 
         let selected = run.len();
         if let Some(shard) = selection.shard {
-            let duration = |&place: &usize| units[place].expected_duration;
-            let durations = run.iter().map(|place| duration(place).unwrap_or(units[*place].cost));
-            let mut takes = shard.takes(&durations.collect::<Vec<_>>()).into_iter();
-            run.retain(|_| takes.next() == Some(true));
+            run = share_of_shard(shard, &units, &run);
         }
         let pinned = run.iter().filter(|&&place| is_pinned[place]).count();
         let mut units: Vec<Option<Unit>> = units.into_iter().map(Some).collect();
-        let [mut run, left_out] = [run, left_out]
-            .map(|places| Vec::from_iter(places.into_iter().filter_map(|at| units[at].take())));
+        let mut take = |places: Vec<usize>| -> Vec<Unit> {
+            places.into_iter().filter_map(|place| units[place].take()).collect()
+        };
+        let mut run = take(run);
+        let left_out = take(left_out);
         if selection.keep_files_together {
             run = visits::keep_files_together(self, run, pinned);
         }
@@ -177,7 +179,7 @@ impl Order {
     }
 
     /// Unmarks the units that a confidence does not need.
-    fn narrow(
+    fn apply_confidence(
         &self,
         units: &[Unit],
         risks: &[f64],
@@ -203,7 +205,7 @@ impl Order {
     }
 
     /// Those of the `places` whose units have waited too long, the longest first.
-    fn due_for_a_turn(&self, units: &[Unit], places: &[usize]) -> Vec<usize> {
+    fn overdue(&self, units: &[Unit], places: &[usize]) -> Vec<usize> {
         let wait = |place: usize| {
             let waits =
                 units[place].rows.iter().map(|&row| self.feature(row, Feature::BuildsSinceRun));
@@ -211,12 +213,21 @@ impl Order {
             waits.flatten().map(|builds| builds as usize).min().unwrap_or(0)
         };
         let mut due: Vec<usize> = places.iter().copied().filter(|&at| wait(at) >= TURN).collect();
-        due.sort_by_key(|&place| std::cmp::Reverse(wait(place)));
+        sort_by_key(&mut due, |&place| std::cmp::Reverse(wait(place)));
         due
     }
 
     fn is_likely_to_fail(&self, unit: &Unit, units: usize) -> bool {
         let is_suspect = |&row: &usize| is_essential(self.features(), row) && !self.is_new(row);
-        unit.rows.iter().any(is_suspect) || unit.risk >= LIKELY.0.max(LIKELY.1 / units as f64)
+        unit.rows.iter().any(is_suspect)
+            || unit.risk >= LIKELY_SHARE.max(LIKELY_TIMES_MEAN / units as f64)
     }
+}
+
+/// Those of the `places` among `units` that one shard runs, in the same order.
+fn share_of_shard(shard: Shard, units: &[Unit], places: &[usize]) -> Vec<usize> {
+    let duration = |&place: &usize| units[place].expected_duration.unwrap_or(units[place].cost);
+    let durations: Vec<f64> = places.iter().map(duration).collect();
+    let is_taken = shard.takes(&durations);
+    places.iter().zip(is_taken).filter(|&(_, is_taken)| is_taken).map(|(&place, _)| place).collect()
 }

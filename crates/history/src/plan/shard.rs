@@ -7,6 +7,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::Error;
+use crate::sort::{sort_by, sorted_indices};
 
 const MAX_SHARDS: usize = 10_000;
 
@@ -27,9 +28,10 @@ impl Shard {
     /// # Errors
     /// If there is no such shard, or there are over 10,000.
     pub fn new(number: usize, count: usize) -> Result<Self, Error> {
-        match (1..=count).contains(&number) && count <= MAX_SHARDS {
-            true => Ok(Self { number, count }),
-            false => Err(Error::Shard { text: format!("{number}/{count}") }),
+        if (1..=count).contains(&number) && count <= MAX_SHARDS {
+            Ok(Self { number, count })
+        } else {
+            Err(Error::Shard { text: format!("{number}/{count}") })
         }
     }
 
@@ -66,8 +68,8 @@ impl fmt::Display for Shard {
 
 /// Each shard's units. Equal units are dealt out in turn, which spreads the likely failures.
 fn partition(durations: &[f64], count: usize) -> Vec<Vec<usize>> {
-    let mut longest_first: Vec<usize> = (0..durations.len()).collect();
-    longest_first.sort_by(|&a, &b| durations[b].total_cmp(&durations[a]));
+    let longest_first =
+        sorted_indices(durations.len(), &|a, b| durations[b].total_cmp(&durations[a]));
     let mut shards = vec![Vec::new(); count];
     let mut loads = vec![0.0_f64; count];
     for unit in longest_first {
@@ -79,12 +81,13 @@ fn partition(durations: &[f64], count: usize) -> Vec<Vec<usize>> {
     }
     let even = loads.iter().sum::<f64>() / count as f64;
     for _ in 0..MAX_TRADES {
-        let mut by_load: Vec<usize> = (0..count).collect();
-        by_load.sort_by(|&a, &b| loads[a].total_cmp(&loads[b]));
+        let by_load = sorted_indices(count, &|a, b| loads[a].total_cmp(&loads[b]));
         let (emptiest, fullest) = (by_load[0], by_load[count - 1]);
         if loads[fullest] <= EVEN_ENOUGH * even && EVEN_ENOUGH * loads[emptiest] >= even {
             break;
         }
+        // Pairs of a shard that gives and one that takes: first to relieve the fullest, and then to
+        // fill the emptiest.
         let relieving = by_load.iter().map(|&other| (fullest, other));
         let filling = by_load.iter().rev().map(|&other| (other, emptiest));
         let mut pairs = relieving.chain(filling).filter(|(from, to)| from != to);
@@ -105,7 +108,7 @@ fn trade(
     to: usize,
 ) -> bool {
     let gap = loads[from] - loads[to];
-    shards[to].sort_by(|&a, &b| durations[a].total_cmp(&durations[b]));
+    sort_by(&mut shards[to], |&a, &b| durations[a].total_cmp(&durations[b]));
     let mut best = None;
     let mut least_gap = gap * (1.0 - 1e-6);
     for (given, &unit) in shards[from].iter().enumerate() {

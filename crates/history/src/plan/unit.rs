@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::blend::CHANGED_TEST_BONUS;
 use crate::cost::costs;
+use crate::sort::{sort_by, sort_by_key};
 use crate::units::{Entry, Listed};
 use crate::{Error, Feature, Granularity, Order};
 
@@ -53,23 +54,25 @@ pub(super) fn ranked_units(
     faultrank_core::Error::check_length("tests behind the list", risks.len(), rows)?;
     let (positions, costs) = (order.ranking().positions(), costs(order.features()));
     let groups = listed.group(by);
-    let are_single = groups.len() == rows;
+    let are_single_tests = groups.len() == rows;
     let mut units = Vec::with_capacity(groups.len());
     for (name, mut entries) in groups {
         let best_position = |entry: &&Entry| entry.rows.clone().map(|row| positions[row]).min();
-        entries.sort_by_key(best_position);
+        sort_by_key(&mut entries, best_position);
         if by == Granularity::File {
             entries = keep_classes_together(entries);
         }
         let mut rows: Vec<usize> = entries.iter().flat_map(|entry| entry.rows.clone()).collect();
-        rows.sort_by_key(|&row| positions[row]);
+        sort_by_key(&mut rows, |&row| positions[row]);
         let risk = rows.iter().map(|&row| risks[row]).sum();
         let cost = rows.iter().map(|&row| costs[row]).sum();
-        let is_changed = order.calibration.is_some()
+        let is_default_method = order.calibration.is_some();
+        let is_changed = is_default_method
             && rows.iter().any(|&row| order.feature(row, Feature::TestChanged) == Some(1.0));
-        let score = match are_single {
-            true => order.ranking().scores()[rows[0]],
-            false => joint_score(order, risk, cost, is_changed),
+        let score = if are_single_tests {
+            order.ranking().scores()[rows[0]]
+        } else {
+            joint_score(order, risk, cost, is_changed)
         };
         units.push(Unit {
             name: if *entries[0].name == *name { entries[0].name.clone() } else { name.into() },
@@ -83,11 +86,10 @@ pub(super) fn ranked_units(
         });
     }
     let position = |unit: &Unit| positions[unit.rows[0]];
-    match are_single {
-        true => units.sort_by_key(position),
-        false => {
-            units.sort_by(|a, b| b.score.total_cmp(&a.score).then(position(a).cmp(&position(b))))
-        }
+    if are_single_tests {
+        sort_by_key(&mut units, position);
+    } else {
+        sort_by(&mut units, |a, b| b.score.total_cmp(&a.score).then(position(a).cmp(&position(b))));
     }
     Ok(units)
 }

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::unit::{Unit, joint_score};
 use crate::average::median;
+use crate::sort::sort_by;
 use crate::{Granularity, Order};
 
 /// A test is worth a second set-up of its file if it is this many times as risky as the median one.
@@ -22,27 +23,36 @@ pub(super) fn keep_files_together(order: &Order, mut units: Vec<Unit>, pinned: u
         let has_spare_visit = !pinned.contains_key(&file);
         let is_risky = |unit: &Unit| has_spare_visit && risk_per_test(unit) > RISKY * usual_risk;
         let (risky, others): (Vec<Unit>, Vec<Unit>) = units.into_iter().partition(is_risky);
-        let visit = |units: Vec<Unit>| (score(order, &units), units);
-        let (first, second) = (visit(risky), visit(others));
+        let (risky, others) = (Visit::new(order, risky), Visit::new(order, others));
         // Entering a file twice pays only if the risky tests then run sooner than the others.
-        if first.1.is_empty() || second.1.is_empty() || first.0 <= second.0 {
-            let mut units = [first.1, second.1].concat();
-            units.sort_by(|a, b| b.score.total_cmp(&a.score));
-            visits.push(visit(units));
+        if risky.units.is_empty() || others.units.is_empty() || risky.score <= others.score {
+            let mut units = risky.units;
+            units.extend(others.units);
+            sort_by(&mut units, |a, b| b.score.total_cmp(&a.score));
+            visits.push(Visit::new(order, units));
         } else {
-            visits.extend([first, second]);
+            visits.extend([risky, others]);
         }
     }
-    visits.sort_by(|a, b| b.0.total_cmp(&a.0));
+    sort_by(&mut visits, |a, b| b.score.total_cmp(&a.score));
 
-    let visits = pinned.into_values().chain(visits.into_iter().map(|(_, units)| units));
+    let visits = pinned.into_values().chain(visits.into_iter().map(|visit| visit.units));
     visits.flat_map(|units| grouped(units, Granularity::Class).into_values().flatten()).collect()
 }
 
-fn score(order: &Order, units: &[Unit]) -> f64 {
-    let risk = units.iter().map(|unit| unit.risk).sum();
-    let cost = units.iter().map(|unit| unit.cost).sum();
-    joint_score(order, risk, cost, units.iter().any(|unit| unit.is_changed))
+/// Units of one file that run one after another.
+struct Visit {
+    units: Vec<Unit>,
+    score: f64,
+}
+
+impl Visit {
+    fn new(order: &Order, units: Vec<Unit>) -> Self {
+        let risk = units.iter().map(|unit| unit.risk).sum();
+        let cost = units.iter().map(|unit| unit.cost).sum();
+        let is_changed = units.iter().any(|unit| unit.is_changed);
+        Self { units, score: joint_score(order, risk, cost, is_changed) }
+    }
 }
 
 /// Units by their file or class, in order of first appearance.

@@ -8,13 +8,14 @@ use std::sync::Arc;
 
 use faultrank_core::Progress;
 
-use super::change::{Move, Sighting, VerdictChange};
+use super::change::{Move, TestIn, VerdictChange};
 use super::questions::Questions;
 use super::trend::{Point, Trend, spaced};
 use crate::history::replay;
 use crate::names::Spellings;
 use crate::outcome::Outcome;
-use crate::{Builds, Error, Method, Prioritiser, Snapshot, Verdict};
+use crate::sort::{sort_by_key, sorted_indices};
+use crate::{Build, Builds, Error, Method, Prioritiser, Snapshot, Verdict};
 
 /// The most builds at which the model is explained.
 const POINTS: usize = 20;
@@ -64,41 +65,62 @@ impl Across {
             return Err(Error::UnknownTest { name: test.to_owned(), place });
         }
 
+        // The positions of the builds that each question needs.
         let listed: Vec<usize> = scan.verdicts.range(..position).map(|(&at, _)| at).collect();
-        let before = chosen.or(listed.last().copied());
-        let change = scan.change(chosen, position);
+        let for_move = chosen.or(listed.last().copied());
+        let for_verdict = scan.change(chosen, position);
         // Before the first build, no feature has a value.
-        let informed = start.max(1);
-        let for_drift: Vec<usize> =
-            spaced(position + 1 - informed, POINTS).map(|step| informed + step).collect();
-        let listed: Vec<usize> =
-            listed.into_iter().filter(|&at| at >= informed).chain([position]).collect();
-        let for_test: Vec<usize> = spaced(listed.len(), POINTS).map(|step| listed[step]).collect();
-        let wanted =
-            for_drift.iter().chain(&for_test).chain(&before).chain(change.iter().flatten());
-        let wanted = wanted.copied().filter(|&at| at < position).collect();
+        let first = start.max(1);
+        let for_drift = evenly_spaced(&Vec::from_iter(first..=position));
+        let listed = listed.into_iter().filter(|&at| at >= first).chain([position]);
+        let for_contributions = evenly_spaced(&Vec::from_iter(listed));
+
+        let mut wanted = BTreeSet::new();
+        wanted.extend(for_drift.iter().chain(&for_contributions));
+        wanted.extend(for_move.iter().chain(for_verdict.iter().flatten()));
+        wanted.retain(|&at| at < position);
         let mut snapshots = snapshots(builds, method, wanted, progress)?;
         snapshots.insert(position, now.clone());
 
-        let sighting =
-            |at: usize| Ok::<_, Error>((&snapshots[&at], snapshots[&at].order.row(test)?));
+        let test_at = |at: usize| -> Result<TestIn<'_>, Error> {
+            let snapshot = &snapshots[&at];
+            Ok(TestIn { snapshot, row: snapshot.order.row(test)? })
+        };
         // A learned method's first orders come from the default, whose scores are not comparable.
-        let is_alike = |at: &usize| {
+        let is_comparable = |at: &usize| {
             discriminant(snapshots[at].order.basis()) == discriminant(now.order.basis())
         };
-        let drift = for_drift.into_iter().filter(is_alike);
-        let drift = drift.filter(|at| snapshots[at].order.tests().len() > 0);
-        let drift = drift.map(|at| importance_shares(at, &snapshots[&at]));
-        let own = for_test.into_iter().filter(is_alike).map(|at| contributions(at, sighting(at)?));
-        let change = change.map(|[from, to]| VerdictChange::new(sighting(from)?, sighting(to)?));
+        let mut drift = Vec::new();
+        for at in for_drift.into_iter().filter(is_comparable) {
+            if snapshots[&at].order.tests().len() > 0 {
+                drift.push(importance_shares(at, &snapshots[&at])?);
+            }
+        }
+        let mut of_test = Vec::new();
+        for at in for_contributions.into_iter().filter(is_comparable) {
+            of_test.push(contributions(at, test_at(at)?)?);
+        }
+        let verdict_change = match for_verdict {
+            Some([from, to]) => Some(VerdictChange::new(test_at(from)?, test_at(to)?)?),
+            None => None,
+        };
+        let movement = match for_move {
+            Some(from) => Some(Move::new(test_at(from)?, TestIn { snapshot: now, row })?),
+            None => None,
+        };
         Ok(Self {
-            drift: Trend::new(drift.collect::<Result<_, _>>()?).largest_first(),
-            contributions: Trend::new(own.collect::<Result<_, _>>()?).largest_first(),
-            verdict_change: change.transpose()?,
-            movement: before.map(|at| Move::new(sighting(at)?, (now, row))).transpose()?,
+            drift: Trend::new(drift).largest_first(),
+            contributions: Trend::new(of_test).largest_first(),
+            verdict_change,
+            movement,
             ideal_positions: scan.ideal_positions(builds, progress)?,
         })
     }
+}
+
+/// Up to [`POINTS`] of the positions, from the first to the last.
+fn evenly_spaced(positions: &[usize]) -> Vec<usize> {
+    spaced(positions.len(), POINTS).map(|index| positions[index]).collect()
 }
 
 /// What one pass over the span finds without any model.
@@ -106,6 +128,7 @@ struct Scan {
     span: Range<usize>,
     /// The test's verdict in each build that listed it.
     verdicts: BTreeMap<usize, Verdict>,
+    /// How many builds ran each test.
     runs: HashMap<Arc<str>, usize>,
 }
 
@@ -133,11 +156,16 @@ impl Scan {
     /// Two builds in which the test's verdicts differ: the chosen one and the one at `position`, or
     /// else the latest two in a row.
     fn change(&self, chosen: Option<usize>, position: usize) -> Option<[usize; 2]> {
-        let ran = self.verdicts.iter().filter(|(_, verdict)| **verdict != Verdict::Skipped);
-        let ran =
-            ran.filter(|&(&at, _)| chosen.is_none_or(|chosen| at == chosen || at == position));
-        let ran: Vec<_> = ran.map(|(&at, &verdict)| (at, verdict == Verdict::Failed)).collect();
-        ran.windows(2).rfind(|two| two[0].1 != two[1].1).map(|two| [two[0].0, two[1].0])
+        let mut failed_at = Vec::new();
+        for (&at, &verdict) in &self.verdicts {
+            let is_asked_about = chosen.is_none_or(|chosen| at == chosen || at == position);
+            if is_asked_about && verdict != Verdict::Skipped {
+                failed_at.push((at, verdict == Verdict::Failed));
+            }
+        }
+        let mut neighbours = failed_at.array_windows();
+        let [(earlier, _), (later, _)] = neighbours.rfind(|[(_, a), (_, b)]| a != b)?;
+        Some([*earlier, *later])
     }
 
     fn ideal_positions(
@@ -145,32 +173,39 @@ impl Scan {
         builds: &dyn Builds,
         progress: &dyn Progress,
     ) -> Result<Trend, Error> {
-        let mut tests: Vec<&Arc<str>> = self.runs.keys().collect();
-        tests.sort_by_cached_key(|&test| (Reverse(self.runs[test]), test));
-        tests.truncate(FOLLOWED);
+        let counts: Vec<_> = self.runs.iter().map(|(test, &runs)| (Reverse(runs), test)).collect();
+        let most_run_first = sorted_indices(counts.len(), &|a, b| counts[a].cmp(&counts[b]));
+        let tests: Vec<&Arc<str>> =
+            most_run_first.into_iter().take(FOLLOWED).map(|index| counts[index].1).collect();
         let mut points = Vec::new();
-        replay(builds, self.span.clone(), progress, |at, build| {
+        replay(builds, self.span.clone(), progress, |position, build| {
             if build.has_failure() {
-                let results = build.split().1;
-                let outcome = Outcome::new(&results, |_| false);
-                let order = outcome.ideal_order();
-                let position = |&test: &&Arc<str>| {
-                    let at =
-                        order.iter().position(|&at| results[outcome.rows[at]].test == *test)?;
-                    Some((test.to_string(), (at + 1) as f64 / order.len() as f64))
-                };
-                points.push((
-                    at,
-                    build.id().to_owned(),
-                    tests.iter().filter_map(position).collect(),
-                ));
+                let values = relative_ideal_positions(build, &tests);
+                points.push(Point { position, build: build.id().to_owned(), values });
             }
             Ok(())
         })?;
         let mut trend = Trend::new(points);
-        trend.series.sort_by_key(|series| tests.iter().position(|&test| **test == series.name));
+        sort_by_key(&mut trend.series, |series| {
+            tests.iter().position(|&test| **test == series.name)
+        });
         Ok(trend)
     }
+}
+
+/// For each of the tests that ran, its position in the order by hindsight over the number of tests.
+fn relative_ideal_positions(build: &Build, tests: &[&Arc<str>]) -> Vec<(String, f64)> {
+    let (_, results) = build.split();
+    let outcome = Outcome::new(&results, |_| false);
+    let order = outcome.ideal_order();
+    let mut positions = Vec::new();
+    for &test in tests {
+        if let Some(position) = order.iter().position(|&at| results[outcome.rows[at]].test == *test)
+        {
+            positions.push((test.to_string(), (position + 1) as f64 / order.len() as f64));
+        }
+    }
+    positions
 }
 
 /// The order that each of the wanted builds would have had.
@@ -197,15 +232,12 @@ fn importance_shares(at: usize, snapshot: &Snapshot) -> Result<Point, Error> {
     let importances = snapshot.order.importances()?;
     let total = importances.values().iter().sum::<f64>().max(f64::MIN_POSITIVE);
     let shares = importances.values().iter().map(|value| value / total);
-    Ok((
-        at,
-        snapshot.label().into(),
-        importances.columns().names().map(String::from).zip(shares).collect(),
-    ))
+    let values = importances.columns().names().map(String::from).zip(shares).collect();
+    Ok(Point { position: at, build: snapshot.label().into(), values })
 }
 
-fn contributions(at: usize, (snapshot, row): Sighting<'_>) -> Result<Point, Error> {
+fn contributions(at: usize, TestIn { snapshot, row }: TestIn<'_>) -> Result<Point, Error> {
     let explanation = snapshot.order.explain(&[row])?.remove(0);
     let parts = explanation.contributions().map(|part| (part.name.into(), part.amount));
-    Ok((at, snapshot.label().into(), parts.collect()))
+    Ok(Point { position: at, build: snapshot.label().into(), values: parts.collect() })
 }

@@ -3,7 +3,7 @@
 use faultrank_explain::{Change, Comparison, Explanation, Figure, Importances, Similarities};
 
 use super::across::Across;
-use super::change::Standing;
+use super::change::{Standing, TestIn};
 use super::findings::{Pair, Study};
 use super::trend::Trend;
 use crate::Basis;
@@ -65,7 +65,7 @@ impl Study {
     /// `lift` and `similarity` within the build, and `drift`, `verdict`, `move`, `contributions` and
     /// `ideal_positions` across builds.
     pub fn answers(&self) -> Vec<Answer<'_>> {
-        let standing = Standing::new((&self.snapshot, self.row));
+        let standing = Standing::new(TestIn { snapshot: &self.snapshot, row: self.row });
         let ended =
             standing.verdict.map(|verdict| format!(" Its verdict was “{}”.", verdict.as_str()));
         let mut answers = vec![
@@ -226,11 +226,10 @@ impl Study {
             );
         };
         let (failed, passed) = (&change.failed.build, &change.passed.build);
-        let mut summary = String::from(match change.was_foreseen {
-            true => "The features made it look riskier before the failing build, as below.",
-            false => {
-                "It looked hardly riskier before the failing build, so the cause is not in the features."
-            }
+        let mut summary = String::from(if change.was_foreseen {
+            "The features made it look riskier before the failing build, as below."
+        } else {
+            "It looked hardly riskier before the failing build, so the cause is not in the features."
         });
         if let Some(first) = change.changed.chunks(8).next() {
             let more = change.changed.len() - first.len();

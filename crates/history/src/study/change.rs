@@ -1,12 +1,13 @@
 //! What became of one test between two builds.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use faultrank_core::{Columns, Features, Ranker};
 use faultrank_explain::{Comparison, Explanation, why_above};
 use ndarray::Array2;
 
-use crate::average::mean;
+use crate::average::mean_and_deviation;
 use crate::names::Spellings;
 use crate::{Error, Snapshot, Verdict};
 
@@ -63,10 +64,14 @@ pub struct Move {
 }
 
 /// A test in a snapshot.
-pub(super) type Sighting<'a> = (&'a Snapshot, usize);
+#[derive(Clone, Copy)]
+pub(super) struct TestIn<'a> {
+    pub(super) snapshot: &'a Snapshot,
+    pub(super) row: usize,
+}
 
 impl Standing {
-    pub(super) fn new((snapshot, row): Sighting<'_>) -> Self {
+    pub(super) fn new(TestIn { snapshot, row }: TestIn<'_>) -> Self {
         Self {
             build: snapshot.label().to_owned(),
             position: snapshot.order.ranking().positions()[row],
@@ -77,36 +82,36 @@ impl Standing {
 }
 
 impl VerdictChange {
-    pub(super) fn new(earlier: Sighting<'_>, later: Sighting<'_>) -> Result<Self, Error> {
-        let failed_later = later.0.verdict(later.1) == Some(Verdict::Failed);
+    pub(super) fn new(earlier: TestIn<'_>, later: TestIn<'_>) -> Result<Self, Error> {
+        let failed_later = later.snapshot.verdict(later.row) == Some(Verdict::Failed);
         let (failed, passed) = if failed_later { (later, earlier) } else { (earlier, later) };
-        let order = &failed.0.order;
+        let order = &failed.snapshot.order;
         let comparison = compare(order.risk(), failed, passed)?;
         let risks = order.risk().checked_score(order.features())?;
-        let usual = mean(risks.iter().copied()).unwrap_or(0.0);
-        let variance = mean(risks.iter().map(|risk| (risk - usual).powi(2))).unwrap_or(0.0);
+        let (_, deviation) = mean_and_deviation(risks);
         Ok(Self {
-            was_foreseen: comparison.gap() > 0.25 * variance.sqrt(),
+            was_foreseen: comparison.gap() > 0.25 * deviation,
             failed: Standing::new(failed),
             passed: Standing::new(passed),
             comparison,
-            changed: later.0.changed.clone(),
+            changed: later.snapshot.changed.clone(),
         })
     }
 }
 
 impl Move {
-    pub(super) fn new(earlier: Sighting<'_>, later: Sighting<'_>) -> Result<Self, Error> {
+    pub(super) fn new(earlier: TestIn<'_>, later: TestIn<'_>) -> Result<Self, Error> {
         let (from, to) = (Standing::new(earlier), Standing::new(later));
-        let earlier_tests: Vec<Arc<str>> = earlier.0.order.tests().map(Arc::from).collect();
-        let later_tests: Vec<Arc<str>> = later.0.order.tests().map(Arc::from).collect();
-        let was = Spellings::rows(&earlier_tests, &later_tests);
-        let (ahead, behind) = (&was[..to.position], &was[to.position + 1..]);
+        let earlier_tests: Vec<Arc<str>> = earlier.snapshot.order.tests().map(Arc::from).collect();
+        let later_tests: Vec<Arc<str>> = later.snapshot.order.tests().map(Arc::from).collect();
+        // For each position in the later order, the position that its test had in the earlier one.
+        let old_positions = Spellings::rows(&earlier_tests, &later_tests);
+        let (ahead, behind) = (&old_positions[..to.position], &old_positions[to.position + 1..]);
         let was_ahead = |tests: &[Option<usize>]| {
             tests.iter().flatten().filter(|&&position| position < from.position).count()
         };
         let (stayed, overtook) = (was_ahead(ahead), was_ahead(behind));
-        let was_scored = earlier.0.order.ranking().scores()[earlier.1];
+        let old_score = earlier.snapshot.order.ranking().scores()[earlier.row];
         let joined = ahead.iter().filter(|position| position.is_none()).count();
         Ok(Self {
             joined,
@@ -114,8 +119,8 @@ impl Move {
             overtaken_by: to.position - stayed - joined,
             overtook,
             comparison: with_second_score(
-                &compare(later.0.order.ranker(), later, earlier)?,
-                was_scored,
+                &compare(later.snapshot.order.ranker(), later, earlier)?,
+                old_score,
             )?,
             from,
             to,
@@ -127,15 +132,18 @@ impl Move {
 /// A column that the second build lacks is missing in it.
 fn compare(
     ranker: &dyn Ranker,
-    first: Sighting<'_>,
-    second: Sighting<'_>,
+    first: TestIn<'_>,
+    second: TestIn<'_>,
 ) -> Result<Comparison, Error> {
-    let columns = first.0.order.features().columns();
-    let values = Array2::from_shape_fn((2, columns.len()), |(which, column)| {
-        let (snapshot, row) = [first, second][which];
-        let own = snapshot.order.features();
-        own.columns().index(&columns.name(column)).map_or(f64::NAN, |at| own.values().get(row, at))
-    });
+    let columns = first.snapshot.order.features().columns();
+    let mut values = Array2::from_elem((2, columns.len()), f64::NAN);
+    for (to, TestIn { snapshot, row }) in [first, second].into_iter().enumerate() {
+        let features = snapshot.order.features();
+        let by_name: HashMap<_, f64> = features.columns().names().zip(features.row(row)).collect();
+        for (column, name) in columns.names().enumerate() {
+            values[(to, column)] = by_name.get(&name).copied().unwrap_or(f64::NAN);
+        }
+    }
     Ok(why_above(ranker, &Features::new(values, columns.clone())?, 0, 1)?)
 }
 

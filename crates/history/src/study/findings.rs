@@ -8,8 +8,9 @@ use super::questions::{Questions, Subject};
 use super::within::Likelier;
 use crate::{Builds, Error, Method, Order, Prioritiser, Snapshot};
 
-/// The positions at each end of the order whose explanations are compared with each other.
-const COMPARED: (usize, usize) = (8, 4);
+/// How many of the first and of the last tests have their explanations compared with each other.
+const COMPARED_FIRST: usize = 8;
+const COMPARED_LAST: usize = 4;
 
 /// Answers to every question of "Towards Explainable Test Case Prioritisation with Learning-to-Rank
 /// Models", for any method.
@@ -88,7 +89,7 @@ impl Study {
             *rows.first().ok_or(faultrank_core::Error::Empty { what: "tests to explain" })?;
         let row = questions.test.as_ref().map_or(Ok(first), |test| order.row(test))?;
 
-        let is_at_an_end = |&at: &usize| at < COMPARED.0 || at + COMPARED.1 >= rows.len();
+        let is_at_an_end = |&at: &usize| at < COMPARED_FIRST || at + COMPARED_LAST >= rows.len();
         let compared: Vec<usize> = (0..rows.len()).filter(is_at_an_end).collect();
         let ends = order.explain(&compared.iter().map(|&at| rows[at]).collect::<Vec<_>>())?;
         let across = match position.min(questions.span) {

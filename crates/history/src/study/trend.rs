@@ -2,6 +2,8 @@
 
 use indexmap::IndexMap;
 
+use crate::sort::sort_by;
+
 /// Some named values over a run of builds.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Trend {
@@ -22,16 +24,21 @@ pub struct Series {
     pub values: Vec<Option<f64>>,
 }
 
-/// One build's position, its id, and its named values.
-pub(super) type Point = (usize, String, Vec<(String, f64)>);
+/// One build's named values.
+pub(super) struct Point {
+    pub(super) position: usize,
+    pub(super) build: String,
+    pub(super) values: Vec<(String, f64)>,
+}
 
 impl Trend {
     /// Gathers each build's named values into series, in order of first appearance.
     pub(super) fn new(points: Vec<Point>) -> Self {
         let mut series = IndexMap::<String, Vec<Option<f64>>>::new();
-        let (positions, builds, points): (Vec<_>, Vec<_>, Vec<_>) = points.into_iter().collect();
+        let positions = points.iter().map(|point| point.position).collect();
+        let builds: Vec<String> = points.iter().map(|point| point.build.clone()).collect();
         for (at, point) in points.into_iter().enumerate() {
-            for (name, value) in point {
+            for (name, value) in point.values {
                 series.entry(name).or_insert_with(|| vec![None; builds.len()])[at] = Some(value);
             }
         }
@@ -43,7 +50,7 @@ impl Trend {
     pub(super) fn largest_first(mut self) -> Self {
         let size = |series: &Series| series.values.iter().flatten().map(|v| v.abs()).sum::<f64>();
         self.series.retain(|series| size(series) > 0.0);
-        self.series.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        sort_by(&mut self.series, |a, b| size(b).total_cmp(&size(a)));
         self
     }
 }

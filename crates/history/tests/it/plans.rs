@@ -58,3 +58,16 @@ fn a_time_budget_lets_the_first_build_run() {
         order.plan(&Selection { budget: Some(Budget::Time(9.0)), ..Selection::default() }).unwrap();
     assert_eq!((plan.run.len(), plan.expected_duration), (2, None));
 }
+
+#[test]
+fn units_and_verdicts_are_read_by_name() {
+    use faultrank_history::{Granularity, Verdict};
+
+    let units = ["test", "Class", "FILE"].map(|name| name.parse::<Granularity>().unwrap());
+    assert_eq!(units, [Granularity::Test, Granularity::Class, Granularity::File]);
+    for verdict in [Verdict::Skipped, Verdict::Passed, Verdict::Flaky, Verdict::Failed] {
+        assert_eq!(verdict.as_str().parse::<Verdict>().unwrap(), verdict);
+    }
+    assert!("module".parse::<Granularity>().unwrap_err().to_string().contains("class or file"));
+    assert!("1".parse::<Verdict>().unwrap_err().to_string().contains("`1` is no verdict"));
+}
