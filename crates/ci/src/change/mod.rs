@@ -40,9 +40,10 @@ impl Change {
 
     /// Adds a unified diff, or a list of paths with one to a line.
     pub fn add_text(&mut self, text: &str) {
-        let files = match patch::is_diff(text) {
-            true => patch::read_diff(text, &mut self.diff),
-            false => patch::paths(text),
+        let files = if patch::is_diff(text) {
+            patch::read_diff(text, &mut self.diff)
+        } else {
+            patch::paths(text)
         };
         self.add_files(files);
     }

@@ -28,7 +28,8 @@ pub(super) fn read_diff(text: &str, diff: &mut Diff) -> Vec<String> {
         } else if let Some(header) = line.strip_prefix("@@ -") {
             let (ranges, function) = header.split_once(" @@").unwrap_or((header, ""));
             let (old, new) = ranges.split_once(" +").unwrap_or((ranges, ""));
-            (old_left, new_left) = (line_count(old), line_count(new));
+            old_left = line_count(old);
+            new_left = line_count(new);
             diff.add(function);
         } else {
             files.extend(file_in_header(line));
@@ -77,7 +78,7 @@ fn unquoted(line: &str) -> Option<String> {
             b't' => b'\t',
             b'n' => b'\n',
             b'r' => b'\r',
-            own @ (b'"' | b'\\') => own,
+            literal @ (b'"' | b'\\') => literal,
             first => {
                 let octal = [first, quoted.next()?, quoted.next()?];
                 u8::from_str_radix(str::from_utf8(&octal).ok()?, 8).ok()?

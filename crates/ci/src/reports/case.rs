@@ -25,10 +25,7 @@ impl Report {
 
     /// Adds a case, unless it has no name.
     pub(super) fn push(&mut self, case: Case) {
-        match case.run.test.is_empty() {
-            true => self.nameless += 1,
-            false => self.cases.push(case),
-        }
+        if case.run.test.is_empty() { self.nameless += 1 } else { self.cases.push(case) }
     }
 }
 

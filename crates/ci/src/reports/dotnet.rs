@@ -11,8 +11,8 @@ use super::xml::{Document, Element, Seconds};
 
 /// A test whose full name may repeat its class.
 fn case(class: &str, name: &str, verdict: Verdict, duration: Option<f64>) -> Case {
-    let own = name.strip_prefix(class).and_then(|rest| rest.strip_prefix('.'));
-    Case::new(class, own.filter(|_| !class.is_empty()).unwrap_or(name), verdict, duration)
+    let short = name.strip_prefix(class).and_then(|rest| rest.strip_prefix('.'));
+    Case::new(class, short.filter(|_| !class.is_empty()).unwrap_or(name), verdict, duration)
 }
 
 fn report_of(cases: impl IntoIterator<Item = Case>) -> Report {
@@ -37,8 +37,11 @@ fn with_durations(
 
 /// Visual Studio's TRX, in which results and the definitions of their tests stand apart.
 pub(super) fn read_trx(document: Document<'_>) -> Result<Report, Error> {
-    let (mut results, mut classes) = (Vec::new(), HashMap::new());
-    let (mut defined, mut is_aborted) = (String::new(), false);
+    let mut results = Vec::new();
+    // Each test's class by its id, and the id of the test whose definition is being read.
+    let mut classes = HashMap::new();
+    let mut defined = String::new();
+    let mut is_aborted = false;
     document.walk(|element| {
         match element.name() {
             // Those further in are the rows of a test with data, which this one sums up.
@@ -72,7 +75,7 @@ pub(super) fn read_trx(document: Document<'_>) -> Result<Report, Error> {
         Ok(())
     })?;
     // A crash of the test host fails the run, and no test.
-    let has_crashed = is_aborted && results.iter().all(|result| result.2 != Failed);
+    let has_crashed = is_aborted && results.iter().all(|&(_, _, verdict, _)| verdict != Failed);
     let crash = has_crashed.then(|| Case::new("", WHOLE_SUITE, Failed, None));
     let cases = results.into_iter().map(|(id, name, verdict, duration)| {
         case(classes.get(&id).map_or("", String::as_str), &name, verdict, duration)

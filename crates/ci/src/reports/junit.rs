@@ -11,7 +11,7 @@ use super::retries::{Retries, fold_retries, repeats};
 use super::xml::{Document, Element, Seconds};
 
 /// The producers whose reports need to be read in their own way.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Producer {
     Pytest,
     Jest,
@@ -19,6 +19,7 @@ enum Producer {
     Vitest,
     /// Mocha, Playwright, and any other whose suites are JavaScript files.
     OtherJavaScript,
+    #[default]
     Unknown,
 }
 
@@ -47,9 +48,10 @@ struct Pending {
     case: Case,
     suite: usize,
     /// Whether a `<skipped>` has said that its failure is expected.
-    is_excused: bool,
+    is_todo: bool,
 }
 
+#[derive(Default)]
 struct Parser {
     producer: Producer,
     open: Vec<Open>,
@@ -59,8 +61,7 @@ struct Parser {
 }
 
 pub(super) fn read(document: Document<'_>) -> Result<Report, Error> {
-    let (open, suites, cases, times) = Default::default();
-    let mut parser = Parser { producer: Producer::Unknown, open, suites, cases, times };
+    let mut parser = Parser::default();
     document.walk(|element| parser.visit(element))?;
     let durations = document.durations(&parser.times, "time")?;
     Ok(parser.finish(durations))
@@ -122,6 +123,7 @@ impl Parser {
             "file",
             "failure",
         ])?;
+        // Only the reporter of Node.js writes this attribute.
         if !failure.is_empty() {
             self.producer = Producer::Node;
         }
@@ -134,7 +136,7 @@ impl Parser {
         let file = if file.is_empty() { &self.suites[suite].file } else { &*file };
         let mut case = Case::new(&class, &name, verdict, None).with_file(file);
         case.scope = self.scope(&self.suites[suite], class.trim(), case.file.as_deref());
-        self.cases.push(Pending { case, suite, is_excused: false });
+        self.cases.push(Pending { case, suite, is_todo: false });
         self.times.push(element.seconds(&time));
         Ok(Open::Case(self.cases.len() - 1))
     }
@@ -145,28 +147,28 @@ impl Parser {
         let is_project = self.producer == Producer::OtherJavaScript && is_source_path(&suite.name);
         let project = if is_project { &*suite.host } else { "" };
         // Jest names a suite after its file's first test, which comes and goes.
-        let is_path_telling = match file {
+        let uses_suite_path = match file {
             Some(_) => class == "test",
             None => suite.name != class && self.producer != Producer::Pytest,
         };
-        let path = if is_path_telling { &*suite.path } else { "" };
+        let path = if uses_suite_path { &*suite.path } else { "" };
         let scope = joined([project, file.filter(|&file| file != class).unwrap_or(""), path]);
         (!scope.is_empty()).then(|| scope.into())
     }
 
     fn read_outcome(&mut self, element: &Element<'_>, case: usize) -> Result<Open, Error> {
-        let Pending { case, is_excused, .. } = &mut self.cases[case];
+        let Pending { case, is_todo, .. } = &mut self.cases[case];
         let verdict = match element.name() {
             "failure" | "error" => Failed,
             "flakyFailure" | "flakyError" => Flaky,
             "skipped" => {
                 let [kind, message] = element.attributes(["type", "message"])?;
-                *is_excused = kind == "todo";
+                *is_todo = kind == "todo";
                 skip_verdict(&kind, &message)
             }
             _ => return Ok(Open::Other),
         };
-        if *is_excused {
+        if *is_todo {
             case.run.verdict = Skipped;
         } else if case.run.verdict != Failed {
             case.run.verdict = verdict;
@@ -176,7 +178,9 @@ impl Parser {
 
     fn finish(mut self, durations: Vec<Option<f64>>) -> Report {
         let mut report = Report::default();
-        let (case_count, mut suite_of) = (self.cases.len(), Vec::new());
+        let case_count = self.cases.len();
+        // For each case of the report, its suite.
+        let mut suite_of = Vec::new();
         for (Pending { mut case, suite, .. }, duration) in self.cases.into_iter().zip(durations) {
             case.run.duration = duration.filter(|_| case.run.verdict != Skipped);
             let is_nameless_failure = case.run.test.is_empty() && case.run.verdict == Failed;
@@ -186,8 +190,9 @@ impl Parser {
         }
 
         let claimed: Option<usize> =
-            self.suites.iter().filter_map(|own| own.claimed).reduce(usize::saturating_add);
+            self.suites.iter().filter_map(|suite| suite.claimed).reduce(usize::saturating_add);
         let retries = match self.producer {
+            // pytest writes a case for each rerun, but counts the test once.
             Producer::Pytest if claimed.is_some_and(|tests| tests < case_count) => {
                 Retries::EveryRepeat
             }

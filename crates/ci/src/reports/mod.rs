@@ -76,10 +76,10 @@ pub fn read_reports(paths: &[impl AsRef<Path>]) -> Result<Reports, Error> {
     }
     let contents: Vec<_> = files.par_iter().map(|(_, file)| read_file(file)).collect();
     let (mut reports, mut seen) = (Reports::default(), HashSet::new());
-    let mut is_fruitful = vec![false; paths.len()];
+    let mut has_report = vec![false; paths.len()];
     for ((given, file), content) in files.into_iter().zip(contents) {
         let content = content?;
-        is_fruitful[given] |= !matches!(content, Content::Other);
+        has_report[given] |= !matches!(content, Content::Other);
         // A file that is named, and is in a named folder too, counts once.
         if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
             match content {
@@ -89,7 +89,7 @@ pub fn read_reports(paths: &[impl AsRef<Path>]) -> Result<Reports, Error> {
             }
         }
     }
-    if let Some(given) = is_fruitful.iter().position(|found| !found) {
+    if let Some(given) = has_report.iter().position(|found| !found) {
         return Err(Place::file(paths[given].as_ref()).invalid(
             "there is no test report here; expected JUnit XML, TRX, NUnit 3, xUnit.net or the \
              output of `go test -json`",

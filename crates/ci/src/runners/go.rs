@@ -22,7 +22,7 @@ pub(super) fn read_list(path: &Path, text: &str) -> Result<Option<Vec<String>>, 
                 return Err(Place::file(path).invalid(message));
             }
             Some((_, package)) => {
-                tests.extend(names.drain(..).map(|own| format!("{package}::{own}")))
+                tests.extend(names.drain(..).map(|name| format!("{package}::{name}")))
             }
             None if is_test(line) => names.push(line),
             None => {}
@@ -48,9 +48,12 @@ fn is_test(line: &str) -> bool {
 
 /// Packages, one to a line. `go test` starts them in the order given.
 pub(super) fn packages(run: &[&str]) -> Result<String, HandOverError> {
-    let line = |&package: &&str| match package.contains([':', ' ']) || package.starts_with('-') {
-        true => Err(foreign(package, "go list ./...")),
-        false => Ok(format!("{package}\n")),
+    let line = |&package: &&str| {
+        if package.contains([':', ' ']) || package.starts_with('-') {
+            Err(foreign(package, "go list ./..."))
+        } else {
+            Ok(format!("{package}\n"))
+        }
     };
     run.iter().map(line).collect()
 }

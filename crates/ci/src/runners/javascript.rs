@@ -12,7 +12,8 @@ pub(super) fn jest_sequencer(run: &[&str], is_partial: bool) -> Result<String, H
 /// A module whose default export is a class for Vitest's `sequence.sequencer`.
 pub(super) fn vitest_sequencer(run: &[&str], is_partial: bool) -> Result<String, HandOverError> {
     // With several projects, Vitest lists a file as `[project] path`.
-    let file = |line: &'_ str| line.strip_prefix('[')?.split_once("] ").map(|(_, own)| own.into());
+    let file =
+        |line: &'_ str| line.strip_prefix('[')?.split_once("] ").map(|(_, path)| path.into());
     let files: Vec<String> = run.iter().map(|&line| file(line).unwrap_or(line.into())).collect();
     let files = Vec::from_iter(files.iter().map(String::as_str));
     with_order(include_str!("vitest.mjs"), &files, is_partial, "vitest list --filesOnly")

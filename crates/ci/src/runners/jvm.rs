@@ -37,9 +37,10 @@ fn class_and_method(test: &str) -> Result<(String, &str), HandOverError> {
     let Name { class, function } = Name::of(test);
     let class = if is_source_path(class) { class_in_file(class) } else { class.to_owned() };
     let is_plain = |c: char| c.is_alphanumeric() || "_.$".contains(c);
-    match class.chars().chain(function.chars()).all(is_plain) {
-        true => Ok((class, function)),
-        false => Err(HandOverError::Unfilterable { test: test.into() }),
+    if class.chars().chain(function.chars()).all(is_plain) {
+        Ok((class, function))
+    } else {
+        Err(HandOverError::Unfilterable { test: test.into() })
     }
 }
 

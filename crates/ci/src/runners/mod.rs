@@ -77,12 +77,13 @@ impl Runner {
         self.hand_over(&names, plan.is_partial(), folder)
     }
 
-    /// A runner that takes single tests gets those that it listed, lest a class's name bring back
+    /// A runner that takes single tests gets those that it listed. A class's name would bring back
     /// tests that its own filters had left out.
     fn names(self, unit: &Unit) -> Vec<&str> {
-        match self.granularity() == Granularity::Test && self != Self::List {
-            true => unit.listed.iter().map(|name| &**name).collect(),
-            false => vec![&unit.name],
+        if self.granularity() == Granularity::Test && self != Self::List {
+            unit.listed.iter().map(|name| &**name).collect()
+        } else {
+            vec![&unit.name]
         }
     }
 

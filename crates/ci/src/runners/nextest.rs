@@ -54,8 +54,9 @@ fn read_json(path: &Path, text: &str) -> Result<Vec<String>, Error> {
         let place = Place::file(path).line(cause.line());
         place.invalid(format!("expected the JSON of `cargo nextest list`: {cause}"))
     })?;
-    let tests = list.rust_suites.iter().flat_map(|(binary, own)| {
-        let chosen = own.testcases.iter().filter(|(_, case)| case.filter_match.status == "matches");
+    let tests = list.rust_suites.iter().flat_map(|(binary, suite)| {
+        let chosen =
+            suite.testcases.iter().filter(|(_, case)| case.filter_match.status == "matches");
         chosen.map(move |(test, _)| format!("{binary} {test}"))
     });
     Ok(tests.collect())
@@ -87,8 +88,11 @@ pub(super) fn config(
         // Nextest takes a tool's default filter only from an override, which then replaces the
         // profile's own. So each profile gets both.
         let chosen = filterset(run)?;
-        for (profile, own) in default_filters(folder)? {
-            let both = own.map_or_else(|| chosen.clone(), |own| format!("({own}) & {chosen}"));
+        for (profile, default) in default_filters(folder)? {
+            let both = match default {
+                Some(default) => format!("({default}) & {chosen}"),
+                None => chosen.clone(),
+            };
             let [profile, both] = [profile, both].map(serde_json::Value::from);
             config += &format!("\n[[profile.{profile}.overrides]]\nplatform = 'cfg(all())'\n");
             config += &format!("default-filter = {both}\n");
@@ -116,12 +120,16 @@ pub(super) fn config(
 fn batches<'a>(tests: &'a [&'a str]) -> Vec<&'a [&'a str]> {
     let (mut batches, mut start) = (Vec::new(), 0);
     while start < tests.len() {
-        let growth =
-            (tests.len() as f64 / start as f64).powf(1.0 / (LEVELS - batches.len()) as f64);
-        let end = match LEVELS - batches.len() {
-            1 => tests.len(),
-            left if left > LEVELS / 2 + 1 || left >= tests.len() - start => start + 1,
-            _ => ((start as f64 * growth) as usize).clamp(start + 1, tests.len()),
+        let levels_left = LEVELS - batches.len();
+        let is_in_first_half = levels_left > LEVELS / 2 + 1;
+        let end = if levels_left == 1 {
+            tests.len()
+        } else if is_in_first_half || levels_left >= tests.len() - start {
+            start + 1
+        } else {
+            // Growing by this factor at each level that is left reaches the last test.
+            let growth = (tests.len() as f64 / start as f64).powf(1.0 / levels_left as f64);
+            ((start as f64 * growth) as usize).clamp(start + 1, tests.len())
         };
         batches.push(&tests[start..end]);
         start = end;

@@ -28,11 +28,13 @@ pub(super) fn default_filters(
 ) -> Result<Vec<(String, Option<String>)>, HandOverError> {
     let profiles = read_config(folder)?.profile;
     let has_filter = |profile: &Profile| profile.default_filter.is_some();
-    if let Some((name, _)) = profiles.iter().find(|(_, own)| own.overrides.iter().any(has_filter)) {
+    if let Some((name, _)) =
+        profiles.iter().find(|(_, profile)| profile.overrides.iter().any(has_filter))
+    {
         return Err(HandOverError::FilterOverride { profile: name.clone() });
     }
     let filter_of = |name: &str| {
-        let parent = |own: &&Profile| profiles.get(own.inherits.as_ref()?);
+        let parent = |child: &&Profile| profiles.get(child.inherits.as_ref()?);
         let mut lineage = std::iter::successors(profiles.get(name), parent).take(profiles.len());
         lineage.find_map(|profile| profile.default_filter.clone())
     };

@@ -70,9 +70,9 @@ impl Catalogue {
     pub(super) fn of_variant(&self, variant: &str) -> Self {
         let mut view = self.clone();
         let lacks_it =
-            |entries: &&mut Vec<(i64, String)>| entries.iter().all(|own| own.1 != variant);
+            |entries: &&mut Vec<(i64, String)>| entries.iter().all(|(_, name)| name != variant);
         for entries in view.entries.iter_mut().skip_while(lacks_it) {
-            entries.retain(|(_, own)| own.is_empty() || own == variant);
+            entries.retain(|(_, name)| name.is_empty() || name == variant);
         }
         view
     }
@@ -98,6 +98,7 @@ pub(super) fn interleave(known: &[String], incoming: &[String]) -> Vec<String> {
     let places: IndexMap<&String, usize> = known.iter().zip(0..).collect();
     let mut all = known.to_vec();
     all.extend(incoming.iter().filter(|id| !places.contains_key(id)).cloned());
+    // Whether `part` is a subsequence of `all`.
     let keeps = |all: &[String], part: &[String]| {
         let mut all = all.iter();
         part.iter().all(|id| all.any(|own| own == id))
@@ -105,6 +106,7 @@ pub(super) fn interleave(known: &[String], incoming: &[String]) -> Vec<String> {
     if sort_builds(&mut all, |id| id) && keeps(&all, known) && keeps(&all, incoming) {
         return all;
     }
+    // Each build is sorted by the known one that it goes before, and then by its incoming order.
     let mut next_shared = known.len();
     let mut keyed = Vec::new();
     for (turn, id) in incoming.iter().enumerate().rev() {

@@ -11,7 +11,7 @@ use rusqlite::params;
 
 use super::catalogue::Catalogue;
 use super::database::Database;
-use super::entry::{pack, unpack};
+use super::entry::{compress, decompress};
 use super::fault::Fault;
 use super::schema::FORMAT;
 
@@ -30,11 +30,12 @@ impl Database {
         }
         let saved = self.saved_fingerprints()?;
         let fingerprints = view.fingerprints().into_iter().take(most.saturating_add(1));
-        for fingerprint in fingerprints.rev().filter(|own| saved.contains(own)) {
+        for fingerprint in fingerprints.rev().filter(|fingerprint| saved.contains(fingerprint)) {
             let query = "SELECT data FROM checkpoints WHERE fingerprint = ?";
             let packed: Vec<u8> =
                 self.connection.query_row(query, [fingerprint], |row| row.get(0))?;
-            if let Some(memory) = unpack(&packed).ok().and_then(|own| Memory::from_bytes(&own).ok())
+            if let Ok(bytes) = decompress(&packed)
+                && let Ok(memory) = Memory::from_bytes(&bytes)
             {
                 return Ok(memory);
             }
@@ -58,7 +59,7 @@ impl Database {
         let variants: BTreeSet<&String> = recent().map(|(_, variant)| variant).collect();
         let mut views = vec![(self.catalogue.clone(), true)];
         for variant in variants.into_iter().filter(|variant| !variant.is_empty()) {
-            let is_touched = recent().any(|(number, own)| *number > last_entry && own == variant);
+            let is_touched = recent().any(|(number, name)| *number > last_entry && name == variant);
             views.push((self.catalogue.of_variant(variant), is_touched));
         }
 
@@ -94,7 +95,7 @@ impl Database {
         for (count, fingerprint) in (0..=newest).zip(fingerprints).skip(memory.builds() + 1) {
             memory.observe(&self.load(view, count - 1)?)?;
             if is_wanted(count, newest) {
-                let row = params![fingerprint, count as i64, pack(&memory.to_bytes())?];
+                let row = params![fingerprint, count as i64, compress(&memory.to_bytes())?];
                 self.connection.execute("REPLACE INTO checkpoints VALUES (?, ?, ?)", row)?;
             }
             progress.report("learning from builds", count, newest)?;

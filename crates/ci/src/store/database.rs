@@ -22,13 +22,13 @@ pub(super) struct Database {
 
 impl Database {
     pub(super) fn open(path: &Path) -> Result<Self, Fault> {
-        // With a folder before it, no name has a special meaning to SQLite. It needs leave to write
-        // only to undo what a killed writer of format 1 left half done.
+        // With a folder before it, no name has a special meaning to SQLite. It needs write access
+        // only to roll back what a killed writer of format 1 left half done.
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE;
         let connection = Connection::open_with_flags(Path::new(".").join(path), flags)?;
         let format = schema::format(&connection)?;
         let catalogue = Catalogue::read(&connection, format)?;
-        let mut names = Names::new();
+        let mut names = Names::default();
         if format > 0 {
             let mut query = connection.prepare("SELECT id, name FROM tests ORDER BY id")?;
             let mut rows = query.query([])?;

@@ -11,6 +11,7 @@ use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 use indexmap::IndexSet;
 use ndarray::Array2;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::fault::Fault;
@@ -19,7 +20,7 @@ use super::fault::Fault;
 const MAX_BYTES: u64 = 512 << 20;
 
 /// Every test's name and every file's path. Its place is its number.
-pub(super) type Names = IndexSet<Arc<str>>;
+pub(super) type Names = IndexSet<Arc<str>, FxBuildHasher>;
 
 /// One row of the store. Its runs are all of one variant.
 pub(super) struct Entry {
@@ -44,7 +45,7 @@ struct Results {
 struct Context {
     are_reports: bool,
     branch: Option<String>,
-    /// For each run, as [`steps`] of numbers in which −1 is no file.
+    /// For each run, as [`differences`] of numbers in which −1 is no file.
     files: Vec<i64>,
     /// For each run, in hundredths.
     similarities: Vec<Option<u8>>,
@@ -53,7 +54,7 @@ struct Context {
 /// A report's runs, field by field, which packs far better than run by run.
 #[derive(Serialize, Deserialize)]
 struct Runs {
-    /// The tests' numbers, as [`steps`].
+    /// The tests' numbers, as [`differences`].
     tests: Vec<i64>,
     verdicts: Vec<Verdict>,
     durations: Vec<Duration>,
@@ -113,98 +114,137 @@ impl Entry {
         Self { build: self.build.select(rows), sizes, are_reports: self.are_reports }
     }
 
-    /// Numbers any name that `names` lacks.
+    /// The saved form. Any name that `names` lacks is added to it.
     pub(super) fn pack(&self, names: &mut Names) -> Result<Vec<u8>, Fault> {
         let Self { build, are_reports, .. } = self;
-        let rows = 0..build.runs().len();
-        let mut number = |name: &Arc<str>| names.insert_full(name.clone()).0 as i64;
-        let reports = self.reports().map(|rows| &build.runs()[rows]).map(|runs| Runs {
-            tests: steps(runs.iter().map(|run| number(&run.test))),
-            verdicts: runs.iter().map(|run| run.verdict).collect(),
-            durations: runs.iter().map(|run| Duration::new(run.duration)).collect(),
-        });
-        let reports = reports.collect();
-        let columns = build.columns().map(|own| OwnColumns {
-            names: own.columns().names().map(String::from).collect(),
-            values: rows.clone().flat_map(|row| own.row(row)).collect(),
+        let reports = self.reports().map(|rows| Runs::of(&build.runs()[rows], names)).collect();
+        let columns = build.columns().map(|features| OwnColumns {
+            names: features.columns().names().map(String::from).collect(),
+            values: (0..features.rows()).flat_map(|row| features.row(row)).collect(),
             trusted: build.has_trusted_columns(),
         });
         let results = Results { reports, changed: build.changed().to_vec(), columns };
-
-        let details = || rows.clone().map(|row| build.detail(row));
-        let branch = build.branch().map(String::from);
-        let mut context = Context { are_reports: *are_reports, branch, ..Context::default() };
-        if details().any(|detail| detail.file.is_some()) {
-            context.files = steps(details().map(|own| own.file.as_ref().map_or(-1, &mut number)));
-        }
-        if details().any(|detail| detail.similarity.is_some()) {
-            let hundredths = |similarity: f32| (100.0 * similarity).round() as u8;
-            context.similarities = details().map(|own| own.similarity.map(hundredths)).collect();
-        }
-        pack(&postcard::to_stdvec(&(results, context)).expect("every field has a known length"))
+        let context = Context::of(build, *are_reports, names);
+        compress(&postcard::to_stdvec(&(results, context)).expect("every field has a known length"))
     }
 
+    /// Reads what [`pack`](Self::pack) wrote, or what format 1 did.
     pub(super) fn unpack(
         packed: &[u8],
         id: &str,
         variant: &str,
         names: &Names,
     ) -> Result<Self, Fault> {
-        let bytes = unpack(packed)?;
+        let bytes = decompress(packed)?;
         let (results, rest) =
             postcard::take_from_bytes::<Results>(&bytes).or(Err(Fault::Damaged))?;
         let context: Context = match rest {
             [] => Context::default(),
             _ => postcard::from_bytes(rest).or(Err(Fault::Damaged))?,
         };
-        let name = |number: i64| names.get_index(number as usize).cloned().ok_or(Fault::Damaged);
-        let (mut runs, mut sizes) = (Vec::new(), Vec::new());
+        let mut runs =
+            Vec::with_capacity(results.reports.iter().map(|runs| runs.tests.len()).sum());
+        let mut sizes = Vec::new();
         for Runs { tests, verdicts, durations } in results.reports {
             let start = runs.len();
-            for ((number, verdict), duration) in sums(&tests).zip(verdicts).zip(durations) {
-                runs.push(Run::new(name(number)?, verdict, duration.get()));
+            for ((number, verdict), duration) in running_sums(&tests).zip(verdicts).zip(durations) {
+                runs.push(Run::new(name_of(number, names)?, verdict, duration.get()));
             }
             sizes.push(runs.len() - start);
         }
+        let rows = runs.len();
         let mut build = Build::new(id, runs)?.with_changed(results.changed);
-        if !(variant.is_empty() && context.files.is_empty() && context.similarities.is_empty()) {
-            let variant = (!variant.is_empty()).then(|| variant.into());
-            let mut details = vec![Detail { variant, ..Detail::default() }; build.runs().len()];
-            for (detail, number) in details.iter_mut().zip(sums(&context.files)) {
-                detail.file = (number >= 0).then(|| name(number)).transpose()?;
-            }
-            for (detail, hundredths) in details.iter_mut().zip(context.similarities) {
-                detail.similarity = hundredths.map(|hundredths| f32::from(hundredths) / 100.0);
-            }
+        if let Some(details) = context.details(variant, rows, names)? {
             build = build.with_details(details)?;
         }
         if let Some(OwnColumns { names, values, trusted }) = results.columns {
-            let values = Array2::from_shape_vec((build.runs().len(), names.len()), values);
-            let features = values.ok().and_then(|values| Features::named(values, names).ok());
-            build =
-                build.with_columns(features.ok_or(Fault::Damaged)?)?.with_trusted_columns(trusted);
+            let values =
+                Array2::from_shape_vec((rows, names.len()), values).or(Err(Fault::Damaged))?;
+            let features = Features::named(values, names).or(Err(Fault::Damaged))?;
+            build = build.with_columns(features)?.with_trusted_columns(trusted);
         }
         let build = build.with_branch(context.branch.as_deref());
         Ok(Self { build, sizes, are_reports: context.are_reports })
     }
 }
 
+impl Runs {
+    fn of(runs: &[Run], names: &mut Names) -> Self {
+        Self {
+            tests: differences(runs.iter().map(|run| number_of(&run.test, names))),
+            verdicts: runs.iter().map(|run| run.verdict).collect(),
+            durations: runs.iter().map(|run| Duration::new(run.duration)).collect(),
+        }
+    }
+}
+
+impl Context {
+    fn of(build: &Build, are_reports: bool, names: &mut Names) -> Self {
+        let details = || (0..build.runs().len()).map(|row| build.detail(row));
+        let branch = build.branch().map(String::from);
+        let mut context = Self { are_reports, branch, ..Self::default() };
+        if details().any(|detail| detail.file.is_some()) {
+            let number =
+                |detail: &Detail| detail.file.as_ref().map_or(-1, |file| number_of(file, names));
+            context.files = differences(details().map(number));
+        }
+        if details().any(|detail| detail.similarity.is_some()) {
+            let hundredths = |similarity: f32| (100.0 * similarity).round() as u8;
+            context.similarities =
+                details().map(|detail| detail.similarity.map(hundredths)).collect();
+        }
+        context
+    }
+
+    /// A detail for each of `rows` runs, unless all would be empty.
+    fn details(
+        &self,
+        variant: &str,
+        rows: usize,
+        names: &Names,
+    ) -> Result<Option<Vec<Detail>>, Fault> {
+        if variant.is_empty() && self.files.is_empty() && self.similarities.is_empty() {
+            return Ok(None);
+        }
+        let variant = (!variant.is_empty()).then(|| variant.into());
+        let mut details = vec![Detail { variant, ..Detail::default() }; rows];
+        for (detail, number) in details.iter_mut().zip(running_sums(&self.files)) {
+            if number >= 0 {
+                detail.file = Some(name_of(number, names)?);
+            }
+        }
+        for (detail, hundredths) in details.iter_mut().zip(&self.similarities) {
+            detail.similarity = hundredths.map(|hundredths| f32::from(hundredths) / 100.0);
+        }
+        Ok(Some(details))
+    }
+}
+
+/// A name's number, which is the next one if the name is new.
+fn number_of(name: &Arc<str>, names: &mut Names) -> i64 {
+    names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.clone()).0) as i64
+}
+
+fn name_of(number: i64, names: &Names) -> Result<Arc<str>, Fault> {
+    names.get_index(number as usize).cloned().ok_or(Fault::Damaged)
+}
+
 /// Each number less the one before it. Reports list tests in much the same order every time, so
-/// nearly every step is 1.
-fn steps(numbers: impl Iterator<Item = i64>) -> Vec<i64> {
+/// nearly every difference is 1.
+fn differences(numbers: impl Iterator<Item = i64>) -> Vec<i64> {
     numbers.scan(0, |last, number| Some(number - std::mem::replace(last, number))).collect()
 }
 
-/// The numbers that [`steps`] came from.
-fn sums(steps: &[i64]) -> impl Iterator<Item = i64> {
-    steps.iter().scan(0_i64, |sum, &step| {
-        *sum = sum.wrapping_add(step);
+/// The numbers that [`differences`] came from.
+fn running_sums(differences: &[i64]) -> impl Iterator<Item = i64> {
+    differences.iter().scan(0_i64, |sum, &difference| {
+        *sum = sum.wrapping_add(difference);
         Some(*sum)
     })
 }
 
 /// Compresses bytes, and adds a checksum.
-pub(super) fn pack(bytes: &[u8]) -> Result<Vec<u8>, Fault> {
+pub(super) fn compress(bytes: &[u8]) -> Result<Vec<u8>, Fault> {
     if bytes.len() as u64 >= MAX_BYTES {
         return Err(Fault::TooLarge);
     }
@@ -212,7 +252,7 @@ pub(super) fn pack(bytes: &[u8]) -> Result<Vec<u8>, Fault> {
     Ok(encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("a vector takes any bytes"))
 }
 
-pub(super) fn unpack(packed: &[u8]) -> Result<Vec<u8>, Fault> {
+pub(super) fn decompress(packed: &[u8]) -> Result<Vec<u8>, Fault> {
     let mut bytes = Vec::new();
     match ZlibDecoder::new(packed).take(MAX_BYTES).read_to_end(&mut bytes) {
         Ok(length) if (length as u64) < MAX_BYTES => Ok(bytes),

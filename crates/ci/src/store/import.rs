@@ -22,20 +22,26 @@ impl Database {
         progress: &dyn Progress,
     ) -> Result<usize, Fault> {
         let known_ids = self.catalogue.ids.clone();
-        let (mut added, mut filled) = (0, Vec::new());
+        let mut added = 0;
+        // The incoming builds that the store now has. One with no runs is not stored.
+        let mut stored = Vec::new();
         for (position, id) in ids.iter().enumerate() {
             let (known, incoming) = (self.entries_of(id)?, fetch(position)?);
             for (entry, rows) in incoming.iter().zip(rows_not_in(&known, &incoming)) {
-                if !rows.is_empty() || !known.is_empty() && has_new_files(entry, &known) {
+                let is_all_new = rows.len() == entry.build.runs().len();
+                let adds_files = !known.is_empty() && has_new_files(entry, &known);
+                if !rows.is_empty() && is_all_new {
+                    self.insert(id, entry)?;
+                } else if !rows.is_empty() || adds_files {
                     self.insert(id, &entry.select(&rows))?;
-                    added += rows.len();
                 }
+                added += rows.len();
             }
-            filled.extend(self.catalogue.position(id).map(|_| id.clone()));
+            stored.extend(self.catalogue.position(id).map(|_| id.clone()));
             progress.report("storing builds", position + 1, ids.len())?;
         }
         if self.catalogue.ids.len() > known_ids.len() {
-            self.set_order(&interleave(&known_ids, &filled))?;
+            self.set_order(&interleave(&known_ids, &stored))?;
         }
         Ok(added)
     }
@@ -44,8 +50,10 @@ impl Database {
 /// A build from a table, as an entry for each variant.
 pub(super) fn entries_of(build: &Build) -> Vec<Entry> {
     let mut rows_by_variant = IndexMap::<_, Vec<usize>>::new();
-    for row in 0..build.runs().len() {
-        rows_by_variant.entry(&build.detail(row).variant).or_default().push(row);
+    let rows: Vec<usize> = (0..build.runs().len()).collect();
+    let variant = |row: usize| &build.detail(row).variant;
+    for neighbours in rows.chunk_by(|&a, &b| variant(a) == variant(b)) {
+        rows_by_variant.entry(variant(neighbours[0])).or_default().extend(neighbours);
     }
     let entry = |rows: Vec<usize>| Entry {
         build: build.select(&rows),
@@ -57,16 +65,16 @@ pub(super) fn entries_of(build: &Build) -> Vec<Entry> {
 
 /// The rows of each incoming entry that are left once each known run has cancelled an equal one.
 fn rows_not_in(known: &[Entry], incoming: &[Entry]) -> Vec<Vec<usize>> {
-    let mut spare = HashMap::<_, usize>::new();
+    let mut unmatched = HashMap::<_, usize>::new();
     for entry in known {
         for run in entry.build.runs() {
-            *spare.entry((entry.variant(), identity(run))).or_default() += 1;
+            *unmatched.entry((entry.variant(), identity(run))).or_default() += 1;
         }
     }
     let mut left = vec![Vec::new(); incoming.len()];
     for (entry, rows) in incoming.iter().zip(&mut left) {
         for (row, run) in entry.build.runs().iter().enumerate() {
-            match spare.get_mut(&(entry.variant(), identity(run))) {
+            match unmatched.get_mut(&(entry.variant(), identity(run))) {
                 Some(count @ 1..) => *count -= 1,
                 _ => rows.push(row),
             }

@@ -149,10 +149,11 @@ impl Store {
     /// # Errors
     /// If it cannot be noted.
     pub fn for_shards_of(mut self, build: &str) -> Result<Self, Error> {
-        let last_entry = match cutoff(&self.database, build).map_err(|own| own.at(&self.path))? {
-            Some(last_entry) => last_entry,
-            None => self.write(&Silent, |draft| note_cutoff(draft, build))?,
-        };
+        let last_entry =
+            match cutoff(&self.database, build).map_err(|fault| fault.at(&self.path))? {
+                Some(last_entry) => last_entry,
+                None => self.write(&Silent, |draft| note_cutoff(draft, build))?,
+            };
         Ok(Self { view: self.view.until(last_entry), ..self })
     }
 

@@ -32,7 +32,7 @@ impl Database {
                 relative_file(case).zip(earlier_files.get(name)).is_some_and(|(a, b)| a != *b);
             if self.names.contains(scoped.as_str())
                 || is_taken_by_shard
-                || shared.contains(name) && self.owner(name)?.as_deref() != Some(scope)
+                || (shared.contains(name) && self.owner(name)?.as_deref() != Some(scope))
             {
                 case.run.test = scoped.into();
             }

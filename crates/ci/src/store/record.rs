@@ -63,7 +63,8 @@ impl Database {
         }
         let entry = entry.select(&new_rows(&entry, &earlier));
         // A build in which nothing ran is no build.
-        if !entry.sizes.is_empty() || !earlier.is_empty() && has_new_files(&entry, &earlier) {
+        let adds_files = !earlier.is_empty() && has_new_files(&entry, &earlier);
+        if !entry.sizes.is_empty() || adds_files {
             let known_names = self.names.len();
             self.insert(&id, &entry)?;
             self.note_owners(&reports, known_names)?;
@@ -120,7 +121,10 @@ fn overlaps(entry: &Entry, earlier: &[Entry]) -> bool {
     alike.flat_map(|other| other.build.runs()).any(|run| tests.contains(&run.test))
 }
 
+/// Whether an entry names a changed file that no `earlier` one does.
 pub(super) fn has_new_files(entry: &Entry, earlier: &[Entry]) -> bool {
-    let is_known = |path| earlier.iter().any(|own| own.build.changed().binary_search(path).is_ok());
+    let is_known = |path| {
+        earlier.iter().any(|entry: &Entry| entry.build.changed().binary_search(path).is_ok())
+    };
     !entry.build.changed().iter().all(is_known)
 }

@@ -5,12 +5,13 @@
 use super::catalogue::Catalogue;
 
 /// No re-run is taken to come later than this many builds.
-const LATEST: usize = 20;
+const MAX_RERUN_AGE: usize = 20;
 
 /// An id without the number of its counter's round, and that number.
 fn split(id: &str) -> (&str, usize) {
-    let round = id.rsplit_once('#').and_then(|(own, round)| Some((own, round.parse().ok()?)));
-    round.filter(|&(own, _)| is_counter(own)).unwrap_or((id, 1))
+    let round =
+        id.rsplit_once('#').and_then(|(counter, round)| Some((counter, round.parse().ok()?)));
+    round.filter(|&(counter, _)| is_counter(counter)).unwrap_or((id, 1))
 }
 
 /// Other ids, such as a commit's, mean the same build whenever they come.
@@ -21,15 +22,15 @@ fn is_counter(id: &str) -> bool {
 impl Catalogue {
     /// The position of the latest build that was recorded under this id.
     pub(super) fn latest_called(&self, id: &str) -> Option<usize> {
-        self.ids.iter().rposition(|own| own == id || split(own).0 == id)
+        self.ids.iter().rposition(|stored| stored == id || split(stored).0 == id)
     }
 
     /// The round of the counter, if that has started again since the build at `position`.
     pub(super) fn round_since(&self, position: usize) -> Option<usize> {
-        let (own, round) = split(&self.ids[position]);
+        let (counter, round) = split(&self.ids[position]);
         let (newest, newest_round) = split(self.ids.last()?);
         let number = |id: &str| id.parse::<u32>().ok();
-        (newest_round > round && number(own) > number(newest)).then_some(newest_round)
+        (newest_round > round && number(counter) > number(newest)).then_some(newest_round)
     }
 
     /// The id of a new build, if a recording under the id of the one at `position` cannot belong to
@@ -37,8 +38,9 @@ impl Catalogue {
     pub(super) fn id_after_restart(&self, position: usize, overlaps: bool) -> Option<String> {
         let (id, round) = split(&self.ids[position]);
         let age = self.ids.len() - 1 - position;
+        // A counter that starts again comes back to its first number.
         let is_first = matches!(id, "0" | "1") && age >= 2;
-        let is_late = is_counter(id) && age > LATEST;
+        let is_late = is_counter(id) && age > MAX_RERUN_AGE;
         let round = match self.round_since(position) {
             Some(round) if overlaps || is_late => round,
             _ if overlaps && (is_late || is_first) => round.saturating_add(1),

@@ -150,7 +150,7 @@ impl OrderRequest {
                 notes.push(Note::TooLittleHistory { confidence, builds });
             }
             Some((_, Subset::WholeSuiteDue)) => notes.push(Note::WholeSuiteDue),
-            Some((own, Subset::Calibrated(_))) => confidence = Some(own),
+            Some((asked, Subset::Calibrated(_))) => confidence = Some(asked),
             None => {}
         }
         if !plan.passed_over.is_empty() {

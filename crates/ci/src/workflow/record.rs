@@ -112,7 +112,9 @@ pub fn import(
     source: &Source,
     progress: &dyn Progress,
 ) -> Result<Merged, Error> {
-    let (builds, mut counts, mut has_columns) = (source.builds(), Counts::default(), false);
+    let builds = source.builds();
+    let mut counts = Counts::default();
+    let mut has_columns = false;
     for position in 0..builds.ids().len() {
         let build = builds.build(position)?;
         counts.add(build.runs());
