@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::{Error, Label, Test};
 
-/// How often a labeller may go back in one dialogue, so that wavering has an end.
+/// How often a labeller may go back in one dialogue, so that every dialogue ends.
 const MAX_STEPS_BACK: usize = 200;
 
 /// Does this test pass or fail?
@@ -93,13 +93,17 @@ pub(crate) trait Asker {
     fn record(&mut self, question: Question, label: Option<Label>) -> Result<(), Error>;
 }
 
+/// Puts questions to a labeller until one of the two ends it.
 pub(crate) fn converse(
     asker: &mut dyn Asker,
     labeller: &mut dyn Labeller,
 ) -> Result<Ending, Error> {
-    let (mut steps, mut steps_in_all) = (0, 0);
+    // How far back the labeller is now, and how often it has gone back in all.
+    let mut steps = 0;
+    let mut times_back = 0;
     loop {
-        let question = match (steps > 0).then(|| asker.earlier(steps)).flatten() {
+        let earlier = if steps > 0 { asker.earlier(steps) } else { None };
+        let question = match earlier {
             Some(question) => question,
             None => match asker.next()? {
                 Ok(question) => question,
@@ -107,9 +111,9 @@ pub(crate) fn converse(
             },
         };
         match labeller.ask(&question)? {
-            Reply::Back if steps_in_all < MAX_STEPS_BACK => {
+            Reply::Back if times_back < MAX_STEPS_BACK => {
                 steps += usize::from(asker.earlier(steps + 1).is_some());
-                steps_in_all += 1;
+                times_back += 1;
                 continue;
             }
             Reply::Back | Reply::Stop => return Ok(Ending::Stopped),

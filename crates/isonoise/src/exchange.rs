@@ -135,8 +135,10 @@ impl<'a> Exchange<'a> {
             closed[answer.row] = true;
         }
         let first = suspects.iter().find(|suspect| !closed[suspect.row]);
-        Ok(first
-            .map(|first| Question { chance_wrong: first.chance_wrong, ..about(suite, first.row) }))
+        Ok(first.map(|first| Question {
+            chance_wrong: first.chance_wrong,
+            ..question_about(suite, first.row)
+        }))
     }
 
     /// Records a row's label. The row need not be the one asked about, and a later answer replaces
@@ -188,7 +190,7 @@ impl<'a> Exchange<'a> {
 }
 
 /// The question about a test that is already in a suite.
-pub(crate) fn about(suite: &Suite, row: usize) -> Question {
+pub(crate) fn question_about(suite: &Suite, row: usize) -> Question {
     let (test, label) = (suite.tests()[row].clone(), Some(suite.labels()[row]));
     Question { row, test, label, chance_wrong: None }
 }
@@ -207,7 +209,7 @@ impl<F: FnMut(&Transcript) -> Result<(), Error>> Asker for Saving<'_, '_, F> {
     fn earlier(&self, steps: usize) -> Option<Question> {
         let transcript = self.exchange.transcript();
         let answer = transcript.answers().iter().nth_back(steps - 1)?;
-        Some(about(&transcript.corrected(), answer.row))
+        Some(question_about(&transcript.corrected(), answer.row))
     }
 
     fn record(&mut self, question: Question, label: Option<Label>) -> Result<(), Error> {

@@ -70,10 +70,8 @@ impl Isonoise<'_> {
 
         let examples = suite.examples();
         let oracle = self.learner.train(&examples)?;
-        // Every pass has other labels, so it draws other mutants without having to be counted.
-        let pass = suite.labels().iter().fold(0_u64, |pass, label| {
-            (pass + u64::from(label.is_fail()) + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 1
-        });
+        // Each pass must draw new mutants. It has different labels, so they serve as its seed.
+        let pass = hash_of(suite.labels());
         let score = |row: usize| {
             if row == suite.trusted() {
                 return Ok(0);
@@ -94,13 +92,18 @@ impl Isonoise<'_> {
         oracle: &dyn Oracle,
         rng: &mut SeededRng,
     ) -> Result<Vec<(Test, Label)>, Error> {
-        let (mut program, width) = (self.program, test.inputs().len());
+        let mut program = self.program;
+        let width = test.inputs().len();
         let mut mutants = Vec::with_capacity(self.mutants);
         for _ in 0..self.mutants {
             let mut mutant = test.clone();
             let (inputs, output) = mutant.values_mut().split_at_mut(width);
             self.mutator.mutate(inputs, rng);
-            match program.map(|program| program.run(inputs)).transpose()?.flatten() {
+            let real_output = match program {
+                Some(program) => program.run(inputs)?,
+                None => None,
+            };
+            match real_output {
                 Some(real) => output[0] = real,
                 None => {
                     program = None;
@@ -112,6 +115,17 @@ impl Isonoise<'_> {
         }
         Ok(mutants)
     }
+}
+
+/// A multiplicative hash, below 2⁶³ so that a row's number can be added to it.
+fn hash_of(labels: &[Label]) -> u64 {
+    /// 2⁶⁴ over the golden ratio.
+    const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
+    let mut hash = 0_u64;
+    for label in labels {
+        hash = (hash + u64::from(label.is_fail()) + 1).wrapping_mul(MULTIPLIER) >> 1;
+    }
+    hash
 }
 
 impl Isolator for Isonoise<'_> {

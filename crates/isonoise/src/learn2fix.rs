@@ -1,4 +1,5 @@
-//! Learn2Fix's loop, which grows a labelled suite from one failing input.
+//! Learn2Fix's loop, which grows a labelled suite from one failing input (Böhme,
+//! Geethal and Pham, *Human-In-The-Loop Automatic Program Repair*, 2020).
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -7,7 +8,7 @@ use faultrank_core::{Progress, SeededRng, seeded};
 use rand::Rng;
 
 use crate::dialogue::{Asker, converse};
-use crate::exchange::about;
+use crate::exchange::question_about;
 use crate::program::required_output;
 use crate::{
     Arithmetic, Ending, Error, Label, Labeller, Mutator, Number, Oracle, OracleLearner, Program,
@@ -103,7 +104,7 @@ impl Learn2Fix<'_> {
             pending: None,
             unlabelled: Vec::new(),
             time_left: self.time_limit,
-            silent_runs: 0,
+            runs_without_output: 0,
         };
         converse(&mut search, labeller)
     }
@@ -119,10 +120,11 @@ struct Search<'a> {
     /// The tests on which the labeller had no opinion, each with the row that it would have taken.
     unlabelled: Vec<(usize, Test)>,
     time_left: Duration,
-    silent_runs: usize,
+    runs_without_output: usize,
 }
 
 impl Search<'_> {
+    /// The next test to ask about, or why there is none.
     fn find(&mut self) -> Result<Result<Test, Ending>, Error> {
         let (row, started) = (self.suite.tests().len(), Instant::now());
         let unsure = self.unlabelled.iter().filter(|(at, _)| *at == row).count();
@@ -134,7 +136,7 @@ impl Search<'_> {
         let committee = self.committee(rng, started)?;
 
         for attempt in 0..self.settings.attempts {
-            if unsure >= PATIENCE || self.silent_runs >= PATIENCE {
+            if unsure >= PATIENCE || self.runs_without_output >= PATIENCE {
                 return Ok(Err(Ending::NoResponse));
             }
             if started.elapsed() >= self.time_left {
@@ -169,7 +171,7 @@ impl Search<'_> {
 
     fn run(&mut self, inputs: Vec<Number>) -> Result<Option<Test>, Error> {
         let output = self.program.run(&inputs)?;
-        self.silent_runs = if output.is_some() { 0 } else { self.silent_runs + 1 };
+        self.runs_without_output = if output.is_some() { 0 } else { self.runs_without_output + 1 };
         Ok(output.map(|output| Test::new(inputs, output)))
     }
 
@@ -180,7 +182,7 @@ impl Search<'_> {
     ) -> Result<Vec<Box<dyn Oracle>>, Error> {
         let mut members = Vec::new();
         while members.len() < 2 * COMMITTEE_MUTANTS
-            && self.silent_runs < PATIENCE
+            && self.runs_without_output < PATIENCE
             && started.elapsed() < self.time_left
         {
             let Some(mutant) = self.run(self.mutant(rng))? else { continue };
@@ -225,7 +227,7 @@ impl Asker for Search<'_> {
 
     fn earlier(&self, steps: usize) -> Option<Question> {
         let rows = (0..self.suite.tests().len()).filter(|&row| row != self.suite.trusted());
-        rows.rev().nth(steps - 1).map(|row| about(self.suite, row))
+        rows.rev().nth(steps - 1).map(|row| question_about(self.suite, row))
     }
 
     fn record(&mut self, question: Question, label: Option<Label>) -> Result<(), Error> {

@@ -44,6 +44,7 @@ enum Operator {
 }
 
 impl Operator {
+    /// Each of the four additions has two chances in twelve, and each other operator one.
     fn draw(rng: &mut SeededRng) -> Self {
         match rng.random_range(0..12_u32) {
             8 => Self::TimesTen,
@@ -78,7 +79,7 @@ fn on_real(x: f64, rng: &mut SeededRng) -> f64 {
     }
 }
 
-/// Spares the person who labels a mutant from reading 17 digits.
+/// Rounds to the parent's decimal places, so that whoever labels a mutant need not read 17 digits.
 fn rounded_like(parent: Number, real: f64) -> Option<Number> {
     let places = parent.to_f64().to_string().split_once('.').map_or(0, |(_, tail)| tail.len());
     format!("{real:.places$}").parse::<f64>().ok()?.try_into().ok()

@@ -118,6 +118,7 @@ impl Ordered for Number {
     #[inline]
     fn threshold(self, above: Self) -> Self {
         if let (Kind::Whole(a), Kind::Whole(b)) = (self.0, above.0) {
+            // ⌊(a + b) / 2⌋, without overflow.
             return ((a >> 1) + (b >> 1) + (a & b & 1)).into();
         }
         let middle = Self::finite(self.to_f64().midpoint(above.to_f64()));

@@ -1,4 +1,20 @@
 //! The default isolator: an exact posterior over small failure conditions.
+//!
+//! With a tree T of depth at most 2 and a noise rate ε, label i is wrong with probability
+//!
+//! ```text
+//! Σ P(T) P(ε) P(labels, and i is wrong | T, ε)  /  Σ P(T) P(ε) P(labels | T, ε)
+//! ```
+//!
+//! where both sums are over every T and ε. It is Bayesian averaging over classification trees
+//! (Buntine, *Learning Classification Trees*, 1992), with label noise added.
+//!
+//! | Part | Module |
+//! | --- | --- |
+//! | The splits that a tree may use, and their prior weights | [`predicates`], [`prior`] |
+//! | P(labels \| ε) for the tests in one leaf | [`leaves`] |
+//! | The two sums | [`trees`] |
+//! | Dividing a suite that is too large for one tree | [`neighbourhoods`] |
 
 mod leaves;
 mod neighbourhoods;

@@ -8,38 +8,50 @@ use crate::Suite;
 
 /// The rows of each neighbourhood. None has more than fit in a [`Set`].
 pub(super) fn divide(suite: &Suite) -> Vec<Vec<usize>> {
-    let (mut open, mut done) = (vec![(0..suite.tests().len()).collect::<Vec<_>>()], Vec::new());
+    let mut open = vec![Vec::from_iter(0..suite.tests().len())];
+    let mut done = Vec::new();
     while let Some(rows) = open.pop() {
         if rows.len() <= Set::BITS as usize {
             done.push(rows);
             continue;
         }
         let cuts = (0..=suite.inputs().len()).map(|column| best_cut(suite, rows.clone(), column));
-        if let Some((_, mut left, at)) = cuts.min_by(|a, b| a.0.total_cmp(&b.0)) {
-            let right = left.split_off(at);
-            open.extend([left, right]);
+        if let Some(best) = cuts.min_by(|a, b| a.impurity.total_cmp(&b.impurity)) {
+            let (left, right) = best.sorted_rows.split_at(best.left_count);
+            open.extend([left.to_vec(), right.to_vec()]);
         }
     }
     done
 }
 
-/// Sorts rows by a column, and finds the cut with the least Gini impurity that leaves at least a
-/// quarter on each side. Returns that impurity, the sorted rows and the cut's position.
-fn best_cut(suite: &Suite, mut rows: Vec<usize>, column: usize) -> (f64, Vec<usize>, usize) {
+/// Some rows in the order of one column, and where to divide them.
+struct Cut {
+    sorted_rows: Vec<usize>,
+    left_count: usize,
+    /// The Gini impurity of the two sides, weighted by their sizes.
+    impurity: f64,
+}
+
+/// The cut with the least impurity that leaves at least a quarter of the rows on each side.
+fn best_cut(suite: &Suite, mut rows: Vec<usize>, column: usize) -> Cut {
     let value = |row: usize| suite.tests()[row].values()[column];
     let fails = |&row: &usize| f64::from(suite.labels()[row].is_fail());
-    let impurity = |failing: f64, count: usize| failing * (1.0 - failing / count as f64);
+    let gini = |failing: f64, count: usize| failing * (1.0 - failing / count as f64);
     rows.sort_by_key(|&row| value(row));
 
-    let (count, failing) = (rows.len(), rows.iter().map(fails).sum::<f64>());
+    let count = rows.len();
+    let failing: f64 = rows.iter().map(fails).sum();
     // If the middle half is all one value, there is no better place than the middle.
-    let (mut best, mut failing_left) = ((f64::INFINITY, count / 2), 0.0);
+    let mut left_count = count / 2;
+    let mut impurity = f64::INFINITY;
+    let mut failing_left = 0.0;
     for at in 1..=count - count / 4 {
         failing_left += fails(&rows[at - 1]);
-        let after = impurity(failing_left, at) + impurity(failing - failing_left, count - at);
-        if at >= count / 4 && after < best.0 && value(rows[at - 1]) != value(rows[at]) {
-            best = (after, at);
+        let here = gini(failing_left, at) + gini(failing - failing_left, count - at);
+        if at >= count / 4 && here < impurity && value(rows[at - 1]) != value(rows[at]) {
+            left_count = at;
+            impurity = here;
         }
     }
-    (best.0, rows, best.1)
+    Cut { sorted_rows: rows, left_count, impurity }
 }

@@ -1,5 +1,7 @@
 //! The questions that a failure condition can ask of a test.
 
+use std::ops::Range;
+
 use rayon::slice::ParallelSliceMut;
 
 use super::Prior;
@@ -15,9 +17,9 @@ pub(super) struct Predicate {
     pub(super) weight: f64,
 }
 
-/// Inputs further apart than this are not related to each other, so that work grows in step with
-/// their number.
-const REACH: usize = 7;
+/// Two inputs are compared only if their columns are at most this far apart, so that work grows in
+/// step with their number.
+const MAX_PAIR_DISTANCE: usize = 7;
 
 /// Every distinct way in which some family divides the tests. The weights add up to 1.
 pub(super) fn all(tests: &[&Test], trusted: &Test, prior: &Prior) -> Vec<Predicate> {
@@ -28,6 +30,7 @@ pub(super) fn all(tests: &[&Test], trusted: &Test, prior: &Prior) -> Vec<Predica
     pool.merged()
 }
 
+/// The predicates so far, with repeats.
 struct Pool<'a> {
     tests: &'a [&'a Test],
     prior: &'a Prior,
@@ -36,57 +39,81 @@ struct Pool<'a> {
 
 impl Pool<'_> {
     fn add_thresholds(&mut self, trusted: &Test) {
-        let (tests, prior, width) = (self.tests, self.prior, trusted.inputs().len());
-        let scaled = |test: &&Test| test.values().iter().map(|x| squashed(x.to_f64())).collect();
-        let scaled: Vec<Vec<f64>> = tests.iter().map(scaled).collect();
-        let apart = |test: &Test, at: usize| {
-            squashed(test.values()[at].to_f64() - trusted.values()[at].to_f64()).abs()
-        };
-        let (inputs, output) = (|| 0..width, [width]);
+        let Self { tests, prior, .. } = *self;
+        // Columns are positions in `Test::values`, where the output follows the inputs.
+        let output = trusted.inputs().len();
+        let inputs = || 0..output;
+        let input_pairs = || pairs(output);
+        let output_pairs = || inputs().map(|input| (output, input));
+        let logs_of = |test: &&Test| test.values().iter().map(|x| signed_log(x.to_f64())).collect();
+        let logs: Vec<Vec<f64>> = tests.iter().map(logs_of).collect();
 
-        let exact = |at: usize, test: usize| (scaled[test][at], Some(tests[test].values()[at]));
-        self.add_cuts(prior.input_threshold, inputs(), exact);
-        self.add_cuts(prior.output_threshold, output, exact);
-        let size = |at: usize, test: usize| (scaled[test][at].abs(), None);
+        let value =
+            |column: usize, test: usize| (logs[test][column], Some(tests[test].values()[column]));
+        self.add_cuts(prior.input_threshold, inputs(), value);
+        self.add_cuts(prior.output_threshold, [output], value);
+
+        let size = |column: usize, test: usize| (logs[test][column].abs(), None);
         self.add_cuts(prior.input_size, inputs(), size);
-        self.add_cuts(prior.output_size, output, size);
+        self.add_cuts(prior.output_size, [output], size);
 
-        let with_output = || inputs().map(|at| (width, at));
-        let ratio = |(a, b): (usize, usize), test| (exact(a, test).0 - exact(b, test).0, None);
-        self.add_cuts(prior.input_ratio, pairs(width), ratio);
-        self.add_cuts(prior.output_ratio, with_output(), ratio);
-        let size_ratio = |(a, b): (usize, usize), test| (size(a, test).0 - size(b, test).0, None);
-        self.add_cuts(prior.input_size_ratio, pairs(width), size_ratio);
-        self.add_cuts(prior.output_size_ratio, with_output(), size_ratio);
-        let product = |(a, b): (usize, usize), test| (exact(a, test).0 + exact(b, test).0, None);
-        self.add_cuts(prior.input_product, pairs(width), product);
-        self.add_cuts(prior.output_product, with_output(), product);
+        // Between logarithms, a ratio is a difference and a product is a sum.
+        let ratio = |(a, b): (usize, usize), test: usize| (logs[test][a] - logs[test][b], None);
+        self.add_cuts(prior.input_ratio, input_pairs(), ratio);
+        self.add_cuts(prior.output_ratio, output_pairs(), ratio);
 
-        let distance = |(), test: usize| (inputs().map(|at| apart(tests[test], at)).sum(), None);
-        self.add_cuts(prior.input_distance, [()], distance);
-        self.add_cuts(prior.output_distance, output, |at, test| (apart(tests[test], at), None));
+        let size_ratio =
+            |(a, b): (usize, usize), test: usize| (logs[test][a].abs() - logs[test][b].abs(), None);
+        self.add_cuts(prior.input_size_ratio, input_pairs(), size_ratio);
+        self.add_cuts(prior.output_size_ratio, output_pairs(), size_ratio);
+
+        let product = |(a, b): (usize, usize), test: usize| (logs[test][a] + logs[test][b], None);
+        self.add_cuts(prior.input_product, input_pairs(), product);
+        self.add_cuts(prior.output_product, output_pairs(), product);
+
+        let of_inputs = |(), test: usize| (distance(tests[test], trusted, inputs()), None);
+        self.add_cuts(prior.input_distance, [()], of_inputs);
+        let of_output =
+            |(), test: usize| (distance(tests[test], trusted, output..output + 1), None);
+        self.add_cuts(prior.output_distance, [()], of_output);
     }
 
     fn add_special_values(&mut self, trusted: &Test) {
-        let (prior, zero, one) = (self.prior, Number::from(0), Number::from(1));
-        let columns = || 0..trusted.inputs().len();
-        let against_zero = |column| self.compare(|test| (test.values()[column], zero));
-        let signs: Vec<[Set; 3]> = columns().map(against_zero).collect();
-        let output_signs = against_zero(signs.len());
-        let any = signs.iter().fold([0; 3], |any, s| std::array::from_fn(|at| any[at] | s[at]));
-        self.add(prior.input_sign, signs.iter().flat_map(|&[below, _, up_to]| [below, up_to]));
-        self.add(prior.any_input_sign, any);
-        self.add(prior.output_sign, output_signs);
+        let Self { tests, prior, .. } = *self;
+        let (zero, one) = (Number::from(0), Number::from(1));
+        let output = trusted.inputs().len();
+        let inputs = || 0..output;
 
-        let tests = self.tests;
-        let equal = |column: usize, value| such_that(tests, |test| test.values()[column] == value);
-        let alike = |(a, b): (usize, usize)| such_that(tests, |t| t.inputs()[a] == t.inputs()[b]);
-        let constants = columns().flat_map(|column| [equal(column, zero), equal(column, one)]);
-        self.add(prior.input_equality, constants.chain(pairs(signs.len()).map(alike)));
-        self.add(prior.trusted_input, columns().map(|at| equal(at, trusted.inputs()[at])));
-        self.add(prior.trusted_output, [equal(signs.len(), trusted.output())]);
-        let outputs = tests.iter().map(|test| equal(signs.len(), test.output()));
-        self.add(prior.repeated_output, outputs.filter(|set| set.count_ones() > 1));
+        let mut input_signs = Vec::new();
+        let (mut any_negative, mut any_zero) = (0, 0);
+        for input in inputs() {
+            let [negative, is_zero, not_positive] =
+                self.compare(|test| (test.inputs()[input], zero));
+            input_signs.extend([negative, not_positive]);
+            any_negative |= negative;
+            any_zero |= is_zero;
+        }
+        self.add(prior.input_sign, input_signs);
+        self.add(prior.any_input_sign, [any_negative, any_zero, any_negative | any_zero]);
+        self.add(prior.output_sign, self.compare(|test| (test.output(), zero)));
+
+        let equal_to =
+            |column: usize, value| tests_where(tests, |test| test.values()[column] == value);
+        let mut equalities = Vec::new();
+        for input in inputs() {
+            equalities.extend([equal_to(input, zero), equal_to(input, one)]);
+        }
+        for (a, b) in pairs(output) {
+            equalities.push(tests_where(tests, |test| test.inputs()[a] == test.inputs()[b]));
+        }
+        self.add(prior.input_equality, equalities);
+        self.add(
+            prior.trusted_input,
+            inputs().map(|input| equal_to(input, trusted.inputs()[input])),
+        );
+        self.add(prior.trusted_output, [equal_to(output, trusted.output())]);
+        let same_output = tests.iter().map(|test| equal_to(output, test.output()));
+        self.add(prior.repeated_output, same_output.filter(|set| set.count_ones() > 1));
     }
 
     fn add_relations(&mut self, width: usize) {
@@ -98,24 +125,28 @@ impl Pool<'_> {
         let between = |(a, b): (usize, usize)| {
             let [below, _, up_to] = self.compare(|test| (test.inputs()[a], test.inputs()[b]));
             let divides = |a: usize, b: usize| {
-                such_that(tests, |test| remainder(test.inputs()[b], test.inputs()[a]) == Some(0))
+                tests_where(tests, |test| remainder(test.inputs()[b], test.inputs()[a]) == Some(0))
             };
             [below, up_to, divides(a, b), divides(b, a)]
         };
         let between: Vec<Set> = pairs(width).flat_map(between).collect();
         self.add(prior.input_against_input, between);
 
-        let leaves = |at: usize, (modulus, rest): (i32, i128)| {
-            such_that(tests, |test| remainder(test.inputs()[at], modulus.into()) == Some(rest))
+        let with_remainder = |at: usize, (modulus, rest): (i32, i128)| {
+            tests_where(tests, |test| remainder(test.inputs()[at], modulus.into()) == Some(rest))
         };
+        // Each is a modulus and a remainder.
         let classes = [(2, 0), (2, 1), (3, 0), (4, 0), (5, 0), (10, 0)];
-        self.add(prior.remainder, (0..width).flat_map(|at| classes.map(|class| leaves(at, class))));
+        self.add(
+            prior.remainder,
+            (0..width).flat_map(|at| classes.map(|class| with_remainder(at, class))),
+        );
 
         let overflows = |factors: &[usize]| {
             let product = |test: &Test| -> f64 {
                 factors.iter().map(|&at| test.inputs()[at].to_f64()).product()
             };
-            such_that(tests, |test| product(test).abs() > f64::from(i32::MAX))
+            tests_where(tests, |test| product(test).abs() > f64::from(i32::MAX))
         };
         let single = (0..width).flat_map(|at| [overflows(&[at]), overflows(&[at, at])]);
         self.add(prior.overflow, single.chain(pairs(width).map(|(a, b)| overflows(&[a, b]))));
@@ -124,8 +155,8 @@ impl Pool<'_> {
     /// The tests whose first value is below, equal to, and at most their second.
     fn compare(&self, values: impl Fn(&Test) -> (Number, Number)) -> [Set; 3] {
         let order = |test: &Test| Ord::cmp(&values(test).0, &values(test).1);
-        let below = such_that(self.tests, |test| order(test).is_lt());
-        let equal = such_that(self.tests, |test| order(test).is_eq());
+        let below = tests_where(self.tests, |test| order(test).is_lt());
+        let equal = tests_where(self.tests, |test| order(test).is_eq());
         [below, equal, below | equal]
     }
 
@@ -190,17 +221,24 @@ impl Pool<'_> {
     }
 }
 
-/// Like a logarithm, so that a ratio becomes a difference, but signed and always finite.
-fn squashed(value: f64) -> f64 {
+/// asinh: like a logarithm, so that a ratio becomes a difference, but signed and always finite.
+fn signed_log(value: f64) -> f64 {
     value.clamp(-1e300, 1e300).asinh()
 }
 
-fn such_that(tests: &[&Test], holds: impl Fn(&Test) -> bool) -> Set {
+fn tests_where(tests: &[&Test], holds: impl Fn(&Test) -> bool) -> Set {
     tests.iter().rev().fold(0, |set, test| set << 1 | Set::from(holds(test)))
 }
 
+/// Σ |asinh(a − b)| over some columns.
+fn distance(a: &Test, b: &Test, columns: Range<usize>) -> f64 {
+    let difference = |column: usize| a.values()[column].to_f64() - b.values()[column].to_f64();
+    columns.map(|column| signed_log(difference(column)).abs()).sum()
+}
+
+/// The pairs of inputs that are compared.
 fn pairs(width: usize) -> impl Iterator<Item = (usize, usize)> {
-    (0..width).flat_map(|b| (b.saturating_sub(REACH)..b).map(move |a| (a, b)))
+    (0..width).flat_map(|b| (b.saturating_sub(MAX_PAIR_DISTANCE)..b).map(move |a| (a, b)))
 }
 
 fn remainder(value: Number, modulus: Number) -> Option<i128> {

@@ -8,7 +8,8 @@ macro_rules! prior {
         /// The weights behind [`Posterior`](super::Posterior). Each is from 1e-6 to 1e6.
         ///
         /// A family of predicates shares its weight among its members, and only ratios between
-        /// families matter. The defaults were fitted to buggy programs of Codeflaws.
+        /// families matter. The defaults were fitted to buggy programs of Codeflaws, and
+        /// `benches/labels` has the code that fits them.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct Prior {

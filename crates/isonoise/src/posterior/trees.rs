@@ -2,7 +2,7 @@
 //!
 //! Given the root's split, its two sides are independent. So with P predicates the sum over P³
 //! trees takes P² steps: one pass finds each root's probability, and a second hands that
-//! probability down to the tests.
+//! probability down to the tests. They are the inside and the outside pass of a sum over trees.
 
 use std::array::from_fn;
 use std::cmp::Ordering;
@@ -27,35 +27,56 @@ pub(super) fn chances_wrong(
     noise: &ByNoise,
     prior: &Prior,
 ) -> Vec<f64> {
-    let sum = Sum::new(predicates, evidence, leaves, prior);
+    let sum = TreeSum::new(predicates, evidence, leaves, prior);
+    // Scratch space for `splits`.
     let mut keys = vec![0; sum.predicates.len()];
     let everyone = Set::MAX >> (Set::BITS as usize - evidence.len());
-    let sides = |root: &Predicate| [root.members, root.members ^ everyone];
 
-    let subtrees: Vec<[ByNoise; 2]> = (sum.predicates.iter())
-        .map(|root| sides(root).map(|side| sum.subtree(side, &mut keys)))
-        .collect();
-    let roots = || sum.predicates.iter().zip(&subtrees);
-    let weight = |root: &Predicate| noise.map(|rate| rate * root.weight * prior.root_splits);
-    let evidence_for = |root, [left, right]: &[ByNoise; 2]| dot(&times(&weight(root), left), right);
-    let split = roots().map(|(root, subtrees)| evidence_for(root, subtrees));
+    // The inside pass: each root's prior weight, and the likelihoods of its two sides.
+    let mut roots = Vec::with_capacity(sum.predicates.len());
+    for predicate in &sum.predicates {
+        let sides = [predicate.members, predicate.members ^ everyone];
+        roots.push(Root {
+            sides,
+            weight: noise.map(|rate| rate * predicate.weight * prior.root_splits),
+            likelihoods: sides.map(|side| sum.subtree(side, &mut keys)),
+        });
+    }
     let unsplit = &sum.leaves.likelihood[sum.key(everyone)];
-    let total = dot(noise, unsplit) + split.sum::<f64>();
+    let total = dot(noise, unsplit) + roots.iter().map(Root::joint_probability).sum::<f64>();
 
+    // The outside pass: each side gets the posterior weight of all the rest of its trees.
     let mut chances = vec![0.0; evidence.len()];
     sum.add_leaf(everyone, &noise.map(|rate| rate / total), &mut chances);
-    for (root, subtrees @ [left, right]) in roots() {
-        if evidence_for(root, subtrees) > NEGLIGIBLE * total {
-            for (side, sibling) in sides(root).into_iter().zip([right, left]) {
-                let outside = times(&weight(root), sibling).map(|weight| weight / total);
-                sum.add_subtree(side, &outside, &mut keys, &mut chances);
-            }
+    for root in roots.iter().filter(|root| root.joint_probability() > NEGLIGIBLE * total) {
+        let [left, right] = &root.likelihoods;
+        for (side, sibling) in root.sides.into_iter().zip([right, left]) {
+            let outside = times(&root.weight, sibling).map(|weight| weight / total);
+            sum.add_subtree(side, &outside, &mut keys, &mut chances);
         }
     }
     chances.into_iter().map(|chance| chance.clamp(0.0, 1.0)).collect()
 }
 
-struct Sum<'a> {
+/// All the trees whose root splits on one predicate.
+struct Root {
+    sides: [Set; 2],
+    /// The prior weight of that split and of each noise rate.
+    weight: ByNoise,
+    /// The likelihood of each side, summed over its subtrees.
+    likelihoods: [ByNoise; 2],
+}
+
+impl Root {
+    /// The probability of this root together with all the labels, up to a constant.
+    fn joint_probability(&self) -> f64 {
+        let [left, right] = &self.likelihoods;
+        dot(&times(&self.weight, left), right)
+    }
+}
+
+/// What both passes share.
+struct TreeSum<'a> {
     predicates: Vec<Predicate>,
     evidence: &'a [Evidence],
     leaves: Leaves,
@@ -67,7 +88,7 @@ struct Sum<'a> {
     membership: Vec<Vec<f64>>,
 }
 
-impl<'a> Sum<'a> {
+impl<'a> TreeSum<'a> {
     fn new(
         mut predicates: Vec<Predicate>,
         evidence: &'a [Evidence],
@@ -116,10 +137,10 @@ impl<'a> Sum<'a> {
         let likelihood = &self.leaves.likelihood;
         let split = self.splits(set, keys).fold(ByNoise::default(), |sum, (weight, a, b)| {
             let (a, b) = (&likelihood[a], &likelihood[b]);
-            from_fn(|e| sum[e] + weight * a[e] * b[e])
+            from_fn(|rate| sum[rate] + weight * a[rate] * b[rate])
         });
         let leaf = &likelihood[self.key(set)];
-        from_fn(|e| self.child_is_leaf * leaf[e] + (1.0 - self.child_is_leaf) * split[e])
+        from_fn(|rate| self.child_is_leaf * leaf[rate] + (1.0 - self.child_is_leaf) * split[rate])
     }
 
     /// The unconfirmed tests of a set, each with 0 if it is said to pass and 1 if to fail.
@@ -174,7 +195,7 @@ fn most_promising(predicates: Vec<Predicate>, leaves: &Leaves) -> Vec<Predicate>
     scored.into_iter().take(MAX_PREDICATES).map(|(_, predicate)| predicate).collect()
 }
 
-/// A predicate after its probability as a tree's only split.
+/// A predicate's probability as a tree's only split, and the predicate.
 type Scored = (f64, Predicate);
 
 /// Puts the first `count` in order. Wide suites have far too many predicates to sort them all.
@@ -186,6 +207,7 @@ fn key(set: Set, leaves: &Leaves) -> usize {
     members(set).map(|test| leaves.keys[test] as usize).sum()
 }
 
+/// The tests of a set, in ascending order.
 fn members(mut set: Set) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
@@ -196,7 +218,7 @@ fn members(mut set: Set) -> impl Iterator<Item = usize> {
 
 #[inline]
 fn times(a: &ByNoise, b: &ByNoise) -> ByNoise {
-    from_fn(|e| a[e] * b[e])
+    from_fn(|rate| a[rate] * b[rate])
 }
 
 #[inline]
