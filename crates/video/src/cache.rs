@@ -15,7 +15,7 @@ use crate::{ClipFeatures, Error, Sampling};
 /// The last character is the format's version. It also rises if features are computed differently.
 const MAGIC: &[u8] = b"faultrank clip 1";
 /// Far above any real entry, so that a stray file is never read whole.
-const MOST_ENTRY_BYTES: u64 = 64 << 20;
+const MAX_ENTRY_BYTES: u64 = 64 << 20;
 
 pub(crate) struct Cache<'a> {
     folder: &'a Path,
@@ -43,7 +43,7 @@ impl<'a> Cache<'a> {
 
     /// An entry that is missing or spoilt is simply computed again.
     pub(crate) fn read(&self, entry: &Path) -> Option<ClipFeatures> {
-        file_size(entry).ok().filter(|&size| size <= MOST_ENTRY_BYTES)?;
+        file_size(entry).ok().filter(|&size| size <= MAX_ENTRY_BYTES)?;
         let bytes = fs::read(entry).ok()?;
         let (body, hash) = bytes.split_last_chunk::<OUT_LEN>()?;
         let values = body.strip_prefix(MAGIC).filter(|_| blake3::hash(body) == *hash)?;

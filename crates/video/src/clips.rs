@@ -1,3 +1,5 @@
+//! Lists of video files.
+
 use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
 

@@ -1,3 +1,5 @@
+//! From clips to features, through the cache.
+
 use std::fmt;
 use std::path::PathBuf;
 
@@ -158,7 +160,9 @@ impl<'a> Extractor<'a> {
         rows: impl Iterator<Item = (&'i str, ClipFeatures)>,
     ) -> Result<Extraction, Error> {
         let names: Vec<String> = temporal::names(self.sampling.frames()).collect();
-        let (mut ids, mut temporal, mut embeddings) = (Vec::new(), Vec::new(), Vec::new());
+        let mut ids = Vec::new();
+        let mut temporal = Vec::new();
+        let mut embeddings = Vec::new();
         let mut width = None;
         for (id, row) in rows {
             let found = row.embedding.len();

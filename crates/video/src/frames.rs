@@ -1,3 +1,5 @@
+//! A clip's frames in memory, and how they are sampled.
+
 use faultrank_core::Error as CoreError;
 use jpeg_encoder::{ColorType, Encoder};
 use ndarray::{Array4, ArrayView3, ArrayView4, ArrayViewMut3, Axis};

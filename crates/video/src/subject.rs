@@ -130,8 +130,10 @@ impl Subject<'_> {
         evaluation: &Evaluation,
         progress: &dyn Progress,
     ) -> Result<Vec<SubjectResult>, Error> {
-        let (clips, own) = (self.clips.clone().allow_damaged(false), self.extractor.sampling);
-        let samplings = counts.iter().map(|&count| Sampling::new(count, own.width(), own.height()));
+        let clips = self.clips.clone().allow_damaged(false);
+        let size = self.extractor.sampling;
+        let samplings =
+            counts.iter().map(|&count| Sampling::new(count, size.width(), size.height()));
         let samplings: Vec<Sampling> = samplings.collect::<Result<_, _>>()?;
         let outputs = self.classify(&clips, progress)?;
         let evaluate = |sampling: Sampling| {
@@ -193,6 +195,11 @@ fn per_noise<T: Send>(
     let per_clip: Vec<Vec<T>> = clips.map(sampling, progress, |id, frames| {
         noises.iter().map(|noise| work(&noise.apply(id, frames))).collect()
     })?;
-    let mut per_clip: Vec<_> = per_clip.into_iter().map(Vec::into_iter).collect();
-    Ok(noises.iter().map(|_| per_clip.iter_mut().filter_map(Iterator::next).collect()).collect())
+    let mut by_noise: Vec<Vec<T>> = noises.iter().map(|_| Vec::new()).collect();
+    for of_clip in per_clip {
+        for (of_noise, value) in by_noise.iter_mut().zip(of_clip) {
+            of_noise.push(value);
+        }
+    }
+    Ok(by_noise)
 }

@@ -29,9 +29,9 @@ pub fn temporal_features(frames: &Frames) -> Vec<f64> {
     let pairs = &sums[1..];
     let means: Vec<f64> = sums.iter().map(|sums| sums.values as f64 / size as f64).collect();
     let mut features = Vec::with_capacity(5 * sums.len());
-    features.extend(pairs.iter().map(|pair| (pair.squared_gaps as f64).sqrt()));
-    features.extend(pairs.iter().map(|pair| pair.gaps as f64));
-    features.extend(pairs.iter().map(|pair| pair.squared_gaps as f64));
+    features.extend(pairs.iter().map(|pair| (pair.squared_differences as f64).sqrt()));
+    features.extend(pairs.iter().map(|pair| pair.differences as f64));
+    features.extend(pairs.iter().map(|pair| pair.squared_differences as f64));
     features.extend(sums.iter().zip(pairs).map(|(a, b)| pearson(a, b, size)));
     features.extend(&means);
     features.extend(variance_mean_median(means));
@@ -47,13 +47,13 @@ pub(crate) fn names(frames: usize) -> impl Iterator<Item = String> {
         .chain(["variance", "mean", "median"].map(|name| format!("{name}_of_frame_means")))
 }
 
-/// Sums over a frame, and over its gaps from the frame before.
+/// Sums over a frame, and over its differences from the frame before.
 #[derive(Default)]
 struct Sums {
     values: u64,
     squares: u64,
-    gaps: u64,
-    squared_gaps: u64,
+    differences: u64,
+    squared_differences: u64,
 }
 
 impl Sums {
@@ -72,16 +72,16 @@ impl Sums {
 
     #[inline(always)]
     fn add<S: Simd>(&mut self, simd: S, earlier: &[[u8; LANES]], frame: &[[u8; LANES]]) {
-        let (mut values, mut gaps) = (Lanes::new(simd), Lanes::new(simd));
+        let (mut values, mut differences) = (Lanes::new(simd), Lanes::new(simd));
         for (a, b) in earlier.iter().zip(frame) {
             let (a, b) = (u8x64::from_slice(simd, a), u8x64::from_slice(simd, b));
             values.add(b);
-            gaps.add(a.max(b) - a.min(b));
+            differences.add(a.max(b) - a.min(b));
         }
         self.values += values.sums.pairwise_widening_add().reduce_sum() as u64;
         self.squares += values.squares.reduce_sum() as u64;
-        self.gaps += gaps.sums.pairwise_widening_add().reduce_sum() as u64;
-        self.squared_gaps += gaps.squares.reduce_sum() as u64;
+        self.differences += differences.sums.pairwise_widening_add().reduce_sum() as u64;
+        self.squared_differences += differences.squares.reduce_sum() as u64;
     }
 }
 
@@ -112,13 +112,15 @@ fn zero_padded(bytes: &[u8]) -> [u8; LANES] {
     std::array::from_fn(|place| bytes.get(place).copied().unwrap_or(0))
 }
 
+/// r = (nΣab − ΣaΣb) / √((nΣa² − (Σa)²)(nΣb² − (Σb)²)), for a frame `b` that follows `a`.
 fn pearson(a: &Sums, b: &Sums, size: usize) -> f64 {
     let centred = |products: u64, x: &Sums, y: &Sums| {
         (size as i128 * i128::from(products) - i128::from(x.values) * i128::from(y.values)) as f64
     };
-    let products = (a.squares + b.squares - b.squared_gaps) / 2;
+    // Σab follows from Σ(a − b)² = Σa² + Σb² − 2Σab.
+    let products = (a.squares + b.squares - b.squared_differences) / 2;
     let spread = (centred(a.squares, a, a) * centred(b.squares, b, b)).sqrt();
-    if spread > 0.0 { centred(products, a, b) / spread } else { f64::from(b.gaps == 0) }
+    if spread > 0.0 { centred(products, a, b) / spread } else { f64::from(b.differences == 0) }
 }
 
 fn variance_mean_median(mut values: Vec<f64>) -> [f64; 3] {

@@ -24,10 +24,10 @@ use crate::{Error, Frames, Sampling};
 
 /// ImageNet's mean and standard deviation for red, green and blue.
 const IMAGENET: [(f32, f32); 3] = [(0.485, 0.229), (0.456, 0.224), (0.406, 0.225)];
-/// Per run of a model. Eight frames of 112 × 112 fill its matrix kernels and still fit the cache.
+/// The pixels in one run of a model. Eight frames of 112 × 112 fill its matrix kernels and still fit the cache.
 const BATCH_PIXELS: usize = 8 * 112 * 112;
 /// ONNX's own limit.
-const MOST_MODEL_BYTES: u64 = 2 << 30;
+const MAX_MODEL_BYTES: u64 = 2 << 30;
 
 const RESNET_50: Weights = Weights {
     repository: "timm/resnet50.tv_in1k",
@@ -145,15 +145,16 @@ impl Network {
     }
 
     fn mean_output(&self, frames: &Frames) -> Result<Vec<f32>, String> {
-        let own = frames.shape();
-        let runner = self.runner((own.width(), own.height()))?;
+        let given = frames.shape();
+        let runner = self.runner((given.width(), given.height()))?;
         let [batch, _, height, width] = runner.fixed_input;
-        let (width, height) = (width.unwrap_or(own.width()), height.unwrap_or(own.height()));
+        let (width, height) = (width.unwrap_or(given.width()), height.unwrap_or(given.height()));
         let shape =
-            Sampling::new(own.frames(), width, height).map_err(|error| error.to_string())?;
-        let frames = match shape == own {
-            true => Cow::Borrowed(frames),
-            false => Cow::Owned(frames.sample(shape).map_err(|error| error.to_string())?),
+            Sampling::new(given.frames(), width, height).map_err(|error| error.to_string())?;
+        let frames = if shape == given {
+            Cow::Borrowed(frames)
+        } else {
+            Cow::Owned(frames.sample(shape).map_err(|error| error.to_string())?)
         };
 
         let mut sums: Vec<f64> = Vec::new();
@@ -169,7 +170,7 @@ impl Network {
                 sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
             }
         }
-        Ok(sums.into_iter().map(|sum| (sum / own.frames() as f64) as f32).collect())
+        Ok(sums.into_iter().map(|sum| (sum / given.frames() as f64) as f32).collect())
     }
 }
 
@@ -197,7 +198,7 @@ fn read_file(path: &Path, engine: Engine) -> Result<Vec<u8>, Error> {
         "onnx" | "safetensors" => {}
         _ => return refuse("choose resnet50, resnet18, or an .onnx or .safetensors file"),
     }
-    if path.metadata().map_err(Error::at(path))?.len() > MOST_MODEL_BYTES {
+    if path.metadata().map_err(Error::at(path))?.len() > MAX_MODEL_BYTES {
         return refuse("it is larger than 2 GiB");
     }
     fs::read(path).map_err(Error::at(path))

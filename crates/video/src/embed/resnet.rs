@@ -112,9 +112,10 @@ impl Builder<'_> {
             }
         }
         let (conv, norm) = (format!("{name}.downsample.0"), format!("{name}.downsample.1"));
-        let shortcut = match self.has(&conv) || stride > 1 {
-            true => self.layer(&conv, &norm, input, stride)?,
-            false => input.clone(),
+        let shortcut = if self.has(&conv) || stride > 1 {
+            self.layer(&conv, &norm, input, stride)?
+        } else {
+            input.clone()
         };
         map.value = self.graph.apply("Add", &[&map.value, &shortcut.value]);
         Ok(self.relu(map))
@@ -196,6 +197,8 @@ impl Builder<'_> {
         self.graph.reshape(&taken, &[-1, (side * side * map.channels) as i64])
     }
 
+    /// The kernel and bias that do a convolution and its batch normalisation at once:
+    /// kernel · γ / √(variance + ε), and β − mean · γ / √(variance + ε).
     fn folded(
         &mut self,
         conv: &str,

@@ -33,7 +33,8 @@ impl Ffmpeg {
         self
     }
 
-    /// The whitelist also binds a playlist that poses as a clip. Clips, not frames, share the cores.
+    /// Adds a clip to read. The whitelist keeps a playlist that poses as a clip from opening URLs.
+    /// Each decoder gets one thread, since several clips are decoded at once.
     pub(super) fn input(&mut self, path: &Path) -> &mut Self {
         self.args(["-protocol_whitelist", "file", "-threads", "1"]);
         self.args(["-max_pixels", "67108864", "-i"]).file(path)

@@ -106,11 +106,11 @@ fn other_decoders() -> Result<Vec<String>, Error> {
 /// Whether an H.264 clip's first frame is not an IDR picture, which a stream as encoded starts with.
 fn starts_in_mid_stream(clip: &Path) -> Result<bool, Error> {
     const IDR: u8 = 5;
-    const MOST_BYTES: u64 = 1 << 20;
+    const MAX_BYTES: u64 = 1 << 20;
     let first_packet = ["-map", "0:V:0", "-c", "copy", "-frames:v", "1", "-f", "h264", "pipe:1"];
     let mut running = Ffmpeg::new().input(clip).args(first_packet).spawn()?;
     let mut packet = Vec::new();
-    running.output().take(MOST_BYTES).read_to_end(&mut packet).map_err(unusable)?;
+    running.output().take(MAX_BYTES).read_to_end(&mut packet).map_err(unusable)?;
     // Each unit starts with the bytes 0, 0, 1, and has its type in the low five bits of the next.
     let is_idr = |bytes: &[u8]| bytes[..3] == [0, 0, 1] && bytes[3] & 0x1f == IDR;
     Ok(!packet.is_empty() && !packet.windows(4).any(is_idr))

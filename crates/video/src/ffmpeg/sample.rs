@@ -15,30 +15,32 @@ use super::stream::{each_frame, probe};
 use crate::clips::Clip;
 use crate::{Error, Frames, Sampling};
 
-const MOST_CLIPS_IN_BATCH: usize = 32;
+const MAX_CLIPS_IN_BATCH: usize = 32;
 /// Windows allows a command line of 32,767 characters.
-const MOST_ARGUMENT_BYTES: usize = 12_000;
-/// Of compressed video in a batch, whose decoders are all open at once. A larger clip streams.
-const MOST_BATCH_BYTES: u64 = 6 << 20;
-/// Of scratch space for a clip. One that needs more streams.
-const MOST_SCRATCH_BYTES: usize = 16 << 20;
+const MAX_ARGUMENT_BYTES: usize = 12_000;
+/// The most compressed video in a batch, whose decoders are all open at once. A larger clip streams.
+const MAX_BATCH_BYTES: u64 = 6 << 20;
+/// The most scratch space for a clip. One that needs more streams.
+const MAX_SCRATCH_BYTES: usize = 16 << 20;
 
 type Deliver<'a> = dyn FnMut(usize, Outcome<Frames>) -> Result<(), Error> + 'a;
 
 /// Cuts clips into runs for [`sample_batch`], so that each of `workers` gets one.
 pub(crate) fn batches(clips: &[Clip], workers: usize) -> Vec<Range<usize>> {
-    let most_clips = clips.len().div_ceil(workers).min(MOST_CLIPS_IN_BATCH);
+    let most_clips = clips.len().div_ceil(workers).min(MAX_CLIPS_IN_BATCH);
     let mut batches: Vec<Range<usize>> = Vec::new();
     let (mut bytes, mut arguments) = (0_u64, 0);
     for (row, clip) in clips.iter().enumerate() {
         let (size, name) = (file_size(&clip.path).unwrap_or(u64::MAX), clip.path.as_os_str().len());
-        (bytes, arguments) = (bytes.saturating_add(size), arguments + name);
-        let fits = bytes <= MOST_BATCH_BYTES && arguments <= MOST_ARGUMENT_BYTES;
+        bytes = bytes.saturating_add(size);
+        arguments += name;
+        let fits = bytes <= MAX_BATCH_BYTES && arguments <= MAX_ARGUMENT_BYTES;
         match batches.last_mut() {
             Some(batch) if fits && batch.len() < most_clips => batch.end += 1,
             _ => {
                 batches.push(row..row + 1);
-                (bytes, arguments) = (size, name);
+                bytes = size;
+                arguments = name;
             }
         }
     }
@@ -52,11 +54,11 @@ pub(crate) fn sample_batch(
     sampling: Sampling,
     deliver: &mut Deliver<'_>,
 ) -> Result<(), Error> {
-    let most_frames = MOST_SCRATCH_BYTES / sampling.frame_bytes() + 1;
+    let most_frames = MAX_SCRATCH_BYTES / sampling.frame_bytes() + 1;
     if let [clip] = &clips[rows.clone()] {
         match file_size(&clip.path) {
             Err(reason) => return deliver(rows.start, Outcome::Unreadable(reason)),
-            Ok(..=MOST_BATCH_BYTES) => {}
+            Ok(..=MAX_BATCH_BYTES) => {}
             Ok(_) => return deliver(rows.start, sample_stream(&clip.path, sampling)?),
         }
     }

@@ -21,23 +21,25 @@ pub(crate) struct Probe {
 pub(crate) fn probe(path: &Path) -> Result<Probe, Error> {
     let listing = ["-map", "0:V:0", "-c", "copy", "-f", "framecrc", "pipe:1"];
     let mut running = Ffmpeg::new().input(path).args(listing).spawn()?;
-    let (mut packets, mut ticks_a_second) = (0, 0.0);
+    let (mut packets, mut ticks_per_second) = (0, 0.0);
     let (mut first, mut last) = (f64::INFINITY, f64::NEG_INFINITY);
     let number = |text: &str| text.trim().parse::<f64>().ok();
+    // The listing has its time base, as `#tb 0: 1/25`, and then a line of fields for each packet.
     for line in running.output().lines().map_while(Result::ok) {
         if let Some((seconds, ticks)) = line.strip_prefix("#tb 0:").and_then(|s| s.split_once('/'))
         {
-            ticks_a_second = number(ticks).zip(number(seconds)).map_or(0.0, |(t, s)| t / s);
+            ticks_per_second = number(ticks).zip(number(seconds)).map_or(0.0, |(t, s)| t / s);
         } else if !line.starts_with('#') {
             // When it is shown or, where that is unknown and listed as `i64::MIN`, decoded.
             let field = |place| line.split(',').nth(place).and_then(number);
             let time = field(2).filter(|&time| time > -9e18).or(field(1)).unwrap_or(f64::NAN);
-            (first, last) = (time.min(first), time.max(last));
+            first = time.min(first);
+            last = time.max(last);
             packets += 1;
         }
     }
     Complaints::of(&mut running)?;
-    let rate = (packets as f64 - 1.0) * ticks_a_second / (last - first);
+    let rate = (packets as f64 - 1.0) * ticks_per_second / (last - first);
     // A single frame has no rate.
     Ok(Probe { packets, rate: if (0.001..=1e4).contains(&rate) { rate } else { 25.0 } })
 }

@@ -13,7 +13,7 @@ use crate::Error;
 const RETRIES: u32 = 5;
 const REDIRECTS: usize = 10;
 /// The statuses of a server that is busy or briefly down.
-const PASSING: [u16; 6] = [408, 429, 500, 502, 503, 504];
+const TRANSIENT_STATUSES: [u16; 6] = [408, 429, 500, 502, 503, 504];
 /// The hub's limits run over five minutes. A server that asks for much longer has refused.
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
 const MEGABYTE: usize = 1 << 20;
@@ -26,9 +26,9 @@ pub(super) struct Download<'a> {
 }
 
 /// Why one attempt ended without the whole answer.
-enum Setback {
+enum Failure {
     /// Another may succeed, after the wait if the server named one.
-    Passing {
+    Transient {
         reason: String,
         wait: Option<Duration>,
     },
@@ -44,17 +44,17 @@ impl Download<'_> {
     pub(super) fn run(&self) -> Result<Vec<u8>, Error> {
         let mut bytes = Vec::new();
         let mut retries = 0;
-        while let Err(setback) = self.attempt(&mut bytes) {
-            match setback {
-                Setback::Passing { wait, .. }
+        while let Err(failure) = self.attempt(&mut bytes) {
+            match failure {
+                Failure::Transient { wait, .. }
                     if retries < RETRIES && wait <= Some(LONGEST_WAIT) =>
                 {
                     let backoff = Duration::from_secs((1 << retries).min(8));
                     self.wait(wait.unwrap_or(backoff))?;
                     retries += 1;
                 }
-                Setback::Passing { reason, .. } => return Err(self.failure(reason)),
-                Setback::Final(error) => return Err(error),
+                Failure::Transient { reason, .. } => return Err(self.failure(reason)),
+                Failure::Final(error) => return Err(error),
             }
         }
         self.weights.check(&bytes).map_err(|reason| self.failure(reason))?;
@@ -62,7 +62,7 @@ impl Download<'_> {
     }
 
     /// Asks for what `bytes` lack, and adds the answer to them.
-    fn attempt(&self, bytes: &mut Vec<u8>) -> Result<(), Setback> {
+    fn attempt(&self, bytes: &mut Vec<u8>) -> Result<(), Failure> {
         let response = self.follow_redirects(bytes.len())?;
         if response.status() != 206 {
             bytes.clear();
@@ -74,21 +74,21 @@ impl Download<'_> {
         loop {
             let reported =
                 self.progress.report("downloading weights (MB)", bytes.len() / MEGABYTE, total);
-            reported.map_err(|cancelled| Setback::Final(cancelled.into()))?;
+            reported.map_err(|cancelled| Failure::Final(cancelled.into()))?;
             match body.by_ref().take(MEGABYTE as u64).read_to_end(bytes) {
                 Ok(0) => return Ok(()),
                 Ok(_) => {}
                 Err(error) => {
                     let reason = format!("it broke off after {} bytes: {error}", bytes.len());
-                    return Err(Setback::Passing { reason, wait: Some(Duration::from_secs(1)) });
+                    return Err(Failure::Transient { reason, wait: Some(Duration::from_secs(1)) });
                 }
             }
         }
     }
 
     /// Redirects are followed here, since each host may need another proxy, or none.
-    fn follow_redirects(&self, first_byte: usize) -> Result<ureq::Response, Setback> {
-        let invalid = |error: url::ParseError| Setback::Final(self.failure(error));
+    fn follow_redirects(&self, first_byte: usize) -> Result<ureq::Response, Failure> {
+        let invalid = |error: url::ParseError| Failure::Final(self.failure(error));
         let mut url = Url::parse(&self.url).map_err(invalid)?;
         for _ in 0..=REDIRECTS {
             let response = self.get(&url, first_byte)?;
@@ -97,14 +97,14 @@ impl Download<'_> {
                 _ => return Ok(response),
             }
         }
-        Err(Setback::Final(self.failure("there are too many redirects")))
+        Err(Failure::Final(self.failure("there are too many redirects")))
     }
 
     /// These models are public, so no token is sent.
-    fn get(&self, url: &Url, first_byte: usize) -> Result<ureq::Response, Setback> {
+    fn get(&self, url: &Url, first_byte: usize) -> Result<ureq::Response, Failure> {
         let mut agent = ureq::builder().redirects(0).timeout_read(self.environment.timeout());
         if let Some(proxy) = self.environment.proxy(url) {
-            let unusable = |_| Setback::Final(self.failure("the proxy's address is not valid"));
+            let unusable = |_| Failure::Final(self.failure("the proxy's address is not valid"));
             agent = agent.proxy(ureq::Proxy::new(proxy).map_err(unusable)?);
         }
         let mut request = agent.build().request_url("GET", url);
@@ -114,15 +114,16 @@ impl Download<'_> {
         request.call().map_err(|error| match error {
             ureq::Error::Status(status, response) => {
                 let reason = format!("status code {status}");
-                match PASSING.contains(&status) {
-                    true => Setback::Passing { reason, wait: requested_wait(&response) },
-                    false => Setback::Final(self.failure(reason)),
+                if TRANSIENT_STATUSES.contains(&status) {
+                    Failure::Transient { reason, wait: requested_wait(&response) }
+                } else {
+                    Failure::Final(self.failure(reason))
                 }
             }
             ureq::Error::Transport(fault) if fault.kind() == ureq::ErrorKind::Io => {
-                Setback::Passing { reason: fault.to_string(), wait: None }
+                Failure::Transient { reason: fault.to_string(), wait: None }
             }
-            ureq::Error::Transport(fault) => Setback::Final(self.failure(fault)),
+            ureq::Error::Transport(fault) => Failure::Final(self.failure(fault)),
         })
     }
 

@@ -10,6 +10,11 @@ use super::kind::NoiseKind;
 use super::statistics::Filter;
 use crate::{Clips, Error, Frames, Sampling};
 
+/// At a strength of 1: the furthest that a picture moves, as a share of its size, and the most levels
+/// that are added to a channel.
+const MAX_SHIFT: f64 = 0.2;
+const MAX_CHANNEL_SHIFT: f64 = 50.0;
+
 /// The settings of a noise. Fit them to a data set to get a [`FittedNoise`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Noise {
@@ -57,10 +62,11 @@ impl Noise {
         })
     }
 
-    /// `show` is called, if this kind learns, to pass the data to its argument in any order.
+    /// If this kind needs statistics of the data, it calls `for_each_clip`, which must hand every
+    /// clip to its argument, in any order.
     pub(super) fn fit_with(
         &self,
-        show: impl FnOnce(&(dyn Fn(&Frames) + Sync)) -> Result<(), Error>,
+        for_each_clip: impl FnOnce(&(dyn Fn(&Frames) + Sync)) -> Result<(), Error>,
     ) -> Result<FittedNoise, Error> {
         let is_valid = (0.0..=5.0).contains(&self.strength);
         CoreError::check_setting("strength", self.strength, "from 0 to 5", is_valid)?;
@@ -68,7 +74,7 @@ impl Noise {
             return Ok(FittedNoise { noise: *self, filter: None });
         };
         let total = Mutex::new(empty.clone());
-        show(&|frames| {
+        for_each_clip(&|frames| {
             let part = empty.clone().observe(frames);
             total.lock().unwrap_or_else(PoisonError::into_inner).merge(&part);
         })?;
@@ -98,7 +104,8 @@ impl FittedNoise {
         let mut rng = seeded(seed, u64::from_le_bytes(stream.as_bytes().as_chunks().0[0]));
         let amounts: [f64; 3] = std::array::from_fn(|_| strength * rng.random_range(-1.0..=1.0));
         let (width, height) = (frames.shape().width() as f64, frames.shape().height() as f64);
-        let (across, down) = (0.2 * amounts[0] * width, 0.2 * amounts[0] * height);
+        let across = MAX_SHIFT * amounts[0] * width;
+        let down = MAX_SHIFT * amounts[0] * height;
         frames.redraw(|from, mut to| match kind {
             NoiseKind::HeightShift => slide(from, to, |row| (row - down.round(), 0.0)),
             NoiseKind::WidthShift => slide(from, to, |row| (row, across.round())),
@@ -106,19 +113,24 @@ impl FittedNoise {
                 slide(from, to, |row| (row, across * (2.0 * row + 1.0 - height) / height));
             }
             NoiseKind::HorizontalFlip => to.assign(&from.slice(s![.., ..;-1, ..])),
-            _ => {
-                for (channel, amount) in amounts.into_iter().enumerate() {
-                    let (shift, plane) = ((50.0 * amount).round() as i16, s![.., .., channel]);
-                    to.slice_mut(plane).zip_mut_with(&from.slice(plane), |to, &from| {
-                        *to = (i16::from(from) + shift).clamp(0, 255) as u8;
-                    });
-                }
-            }
+            NoiseKind::ChannelShift => shift_channels(from, to, amounts),
+            NoiseKind::Normalization | NoiseKind::Zca => unreachable!("these have a filter"),
         })
     }
 }
 
+fn shift_channels(from: ArrayView3<u8>, mut to: ArrayViewMut3<u8>, amounts: [f64; 3]) {
+    for (channel, amount) in amounts.into_iter().enumerate() {
+        let shift = (MAX_CHANNEL_SHIFT * amount).round() as i16;
+        let plane = s![.., .., channel];
+        to.slice_mut(plane).zip_mut_with(&from.slice(plane), |to, &from| {
+            *to = (i16::from(from) + shift).clamp(0, 255) as u8;
+        });
+    }
+}
+
 /// Fills each row from the row that `source` names, moved right by the distance that it gives.
+/// A fraction of a pixel is interpolated linearly, and the edges repeat.
 fn slide(from: ArrayView3<u8>, mut to: ArrayViewMut3<u8>, source: impl Fn(f64) -> (f64, f64)) {
     let (height, width, _) = from.dim();
     let inside = |place: isize, size: usize| place.clamp(0, size as isize - 1) as usize;

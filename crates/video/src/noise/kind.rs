@@ -1,3 +1,5 @@
+//! The kinds of noise, and their names.
+
 use std::fmt;
 use std::str::FromStr;
 

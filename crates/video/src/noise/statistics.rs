@@ -1,5 +1,9 @@
 //! What normalisation and ZCA learn from a data set, and the linear filter that each becomes.
 //!
+//! ZCA whitening is z = (C + εI)^−½ (x − mean), where C is the covariance (Bell and Sejnowski, *The
+//! "Independent Components" of Natural Scenes Are Edge Filters*, 1997). Normalisation is the same
+//! with a diagonal C.
+//!
 //! ZCA over whole frames would need a matrix of 37,632² at 112 × 112, and another for each size of
 //! frame. Pixel statistics barely depend on position, so whitening patches does the same work.
 
@@ -13,6 +17,10 @@ const PATCH_SIDE: usize = 5;
 const PATCHES_ACROSS: usize = 12;
 /// Added to each variance, in squared levels, so that mere rounding is not amplified.
 const REGULARISER: f64 = 1.0;
+
+/// A whitened value z is stored as 127.5 + 42.5 z, so that ±3 deviations fill a byte.
+const MIDDLE_LEVEL: f64 = 127.5;
+const LEVELS_PER_DEVIATION: f64 = 42.5;
 
 /// Sums over square patches, each flattened by row, column and channel. They are integers, so the
 /// order of the clips cannot change them.
@@ -98,15 +106,17 @@ impl Moments {
                 (false, _) => moment,
             }
         });
+        // The first of the three channels of the middle pixel.
         let centre = means.len() / 2 - 1;
-        let weights = 42.5 * &inverse_square_root(&covariance).slice(s![centre..centre + 3, ..]);
-        let offsets = 127.5 - weights.dot(&means);
+        let weights = LEVELS_PER_DEVIATION
+            * &inverse_square_root(&covariance).slice(s![centre..centre + 3, ..]);
+        let offsets = MIDDLE_LEVEL - weights.dot(&means);
         let narrow = |value: f64| value as f32;
         Ok(Filter { side: self.side, weights: weights.mapv(narrow), offsets: offsets.mapv(narrow) })
     }
 }
 
-/// The coupled Newton–Schulz iteration. Each step gains a factor of 2.25 on the smallest
+/// matrix^−½, by the coupled Newton–Schulz iteration. Each step gains a factor of 2.25 on the smallest
 /// eigenvalue, and the regulariser keeps that above a millionth of the trace.
 fn inverse_square_root(matrix: &Array2<f64>) -> Array2<f64> {
     let trace = matrix.diag().sum();
@@ -114,7 +124,8 @@ fn inverse_square_root(matrix: &Array2<f64>) -> Array2<f64> {
     let (mut root, mut inverse) = (matrix / trace, identity.clone());
     for _ in 0..32 {
         let step = 1.5 * &identity - 0.5 * inverse.dot(&root);
-        (root, inverse) = (root.dot(&step), step.dot(&inverse));
+        root = root.dot(&step);
+        inverse = step.dot(&inverse);
     }
     inverse / trace.sqrt()
 }
