@@ -1,4 +1,7 @@
 //! Logistic regression, on linfa-logistic.
+//!
+//! P(1) = sigmoid(w · z + b), where z holds the standardised columns. The weights minimise
+//! Σ log loss + ½ l2 |w|², as those of scikit-learn's `LogisticRegression` do.
 
 mod design;
 mod start;
@@ -52,7 +55,9 @@ impl Logistic {
         let (coefficients, mut base) = self.solve(design, examples.targets())?;
         progress.report("fitting weights", 1, 1)?;
 
-        let (mut terms, mut stumps) = (Vec::<Term>::new(), Vec::new());
+        // The model scores raw columns, so each coefficient is turned back to its column's units.
+        let mut terms = Vec::<Term>::new();
+        let mut stumps = Vec::new();
         for (regressor, coefficient) in regressors.iter().zip(coefficients) {
             let Regressor { column, reads, mean, spread } = *regressor;
             let weight = coefficient / spread;

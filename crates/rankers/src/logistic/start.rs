@@ -5,7 +5,7 @@
 //! Σ log_loss(w · x + b, y) + ½ l2 |w|².
 
 use faultrank_numeric::{Derivatives, Newton, add_gram, log_loss, sigmoid};
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis, ShapeBuilder, Zip, s};
 use rayon::prelude::*;
 
 /// Past this many regressors, a Newton step costs more than it saves.
@@ -31,17 +31,18 @@ impl Problem<'_> {
             return zeros;
         }
         let newton = Newton { max_steps: 20, loss_tolerance: 0.0, gradient_tolerance: tolerance };
-        newton.minimise(zeros, &|weights| self.derivatives(weights))
+        let sample = Sample::of(self.design);
+        newton.minimise(zeros, &|weights| self.derivatives(weights, &sample))
     }
 
-    fn derivatives(self, weights: &Array1<f64>) -> Derivatives {
+    fn derivatives(self, weights: &Array1<f64>, sample: &Sample) -> Derivatives {
         let penalties = std::iter::repeat_n(self.l2, self.design.ncols()).chain([0.0]).collect();
         let mut sum = Derivatives::of_prior(weights, &Array1::zeros(weights.len()), &penalties);
         let chunks = self.design.axis_chunks_iter(Axis(0), ROWS_IN_CHUNK).into_par_iter();
         let chunks = chunks.zip(self.is_positive.par_chunks(ROWS_IN_CHUNK));
         let (parts, ()): (Vec<_>, _) = rayon::join(
             || chunks.map(|(rows, outcomes)| loss_and_gradient(rows, outcomes, weights)).collect(),
-            || self.add_sampled_hessian(weights, &mut sum.hessian),
+            || sample.add_hessian(weights, &mut sum.hessian),
         );
         // Summed in order, so that the number of threads changes nothing.
         for (loss, gradient) in parts {
@@ -50,17 +51,35 @@ impl Problem<'_> {
         }
         sum
     }
+}
 
-    /// Adds Σ p(1 − p) x xᵀ, estimated from evenly spaced rows.
-    fn add_sampled_hessian(self, weights: &Array1<f64>, hessian: &mut Array2<f64>) {
-        let stride = (self.design.nrows() / (SAMPLE_PER_REGRESSOR * weights.len())).max(1);
-        let rows = self.design.slice(s![..;stride, ..]);
-        // The last column stays 1, for the intercept.
-        let mut sample = Array2::ones((weights.len(), rows.nrows())).reversed_axes();
-        sample.slice_mut(s![.., ..-1]).assign(&rows);
-        let probabilities = log_odds(sample.slice(s![.., ..-1]), weights).mapv_into(sigmoid);
-        sample *= &probabilities.mapv_into(|p| (p * (1.0 - p)).sqrt()).insert_axis(Axis(1));
-        add_gram(stride as f64, sample.view(), hessian.view_mut());
+/// Evenly spaced rows of the design, from which the Hessian is estimated.
+struct Sample {
+    /// Its last column is 1, for the intercept.
+    rows: Array2<f64>,
+    /// How many rows of the design each stands for.
+    stride: usize,
+}
+
+impl Sample {
+    fn of(design: ArrayView2<'_, f64>) -> Self {
+        let weights = design.ncols() + 1;
+        let stride = (design.nrows() / (SAMPLE_PER_REGRESSOR * weights)).max(1);
+        let taken = design.slice(s![..;stride, ..]);
+        let mut rows = Array2::ones((taken.nrows(), weights).f());
+        rows.slice_mut(s![.., ..-1]).assign(&taken);
+        Self { rows, stride }
+    }
+
+    /// Adds Σ p(1 − p) x xᵀ.
+    fn add_hessian(&self, weights: &Array1<f64>, hessian: &mut Array2<f64>) {
+        let probabilities = log_odds(self.rows.slice(s![.., ..-1]), weights).mapv_into(sigmoid);
+        let deviations = probabilities.mapv_into(|p| (p * (1.0 - p)).sqrt());
+        let mut scaled = self.rows.clone();
+        for mut column in scaled.columns_mut() {
+            column *= &deviations;
+        }
+        add_gram(self.stride as f64, scaled.view(), hessian.view_mut());
     }
 }
 
@@ -83,8 +102,17 @@ fn loss_and_gradient(
 fn log_odds(rows: ArrayView2<'_, f64>, weights: &Array1<f64>) -> Array1<f64> {
     let intercept = weights[rows.ncols()];
     let mut log_odds = Array1::from_elem(rows.nrows(), intercept);
-    for (column, &weight) in rows.columns().into_iter().zip(weights) {
-        log_odds.scaled_add(weight, &column);
+    // Reading four columns at a time hides most of the wait for memory.
+    let in_fours = rows.ncols() / 4 * 4;
+    for first in (0..in_fours).step_by(4) {
+        let [a, b, c, d] = [0, 1, 2, 3].map(|offset| rows.column(first + offset));
+        let w = [0, 1, 2, 3].map(|offset| weights[first + offset]);
+        Zip::from(&mut log_odds).and(a).and(b).and(c).and(d).for_each(|sum, a, b, c, d| {
+            *sum += w[0] * a + w[1] * b + w[2] * c + w[3] * d;
+        });
+    }
+    for column in in_fours..rows.ncols() {
+        log_odds.scaled_add(weights[column], &rows.column(column));
     }
     log_odds
 }
@@ -100,7 +128,7 @@ mod tests {
     #[test]
     fn the_start_is_where_linfa_ends_from_zero() {
         let mut rng = faultrank_core::seeded(1, 0);
-        let design = Array2::from_shape_simple_fn((3000, 4), || rng.random_range(-1.0..1.0));
+        let design = Array2::from_shape_simple_fn((3000, 5), || rng.random_range(-1.0..1.0));
         let noisy = |row: ArrayView1<'_, f64>| 2.0 * row[0] - row[2] > rng.random_range(-3.0..2.0);
         let is_positive: Vec<bool> = design.rows().into_iter().map(noisy).collect();
         let problem = Problem { design: design.view(), is_positive: &is_positive, l2: 5.0 };
