@@ -146,7 +146,7 @@ impl FaultIndex {
     }
 
     /// Twice the number of faults before a key, plus the number that tie with it.
-    #[inline]
+    #[inline(always)]
     fn doubled_count_before(&self, key: u64) -> usize {
         let (Some(&first), Some(&last)) = (self.sorted.first(), self.sorted.last()) else {
             return 0;

@@ -18,6 +18,9 @@ use super::schema::FORMAT;
 /// A variant that none of this many builds has keeps no checkpoints of its own.
 const VARIANT_LIFE: usize = 100;
 
+/// Builds are learned from in batches of about this many runs, which keeps two threads busy.
+const RUNS_IN_BATCH: usize = 50_000;
+
 impl Database {
     /// The saved memory of the most builds of a view, up to `most`.
     pub(super) fn nearest_checkpoint(
@@ -92,8 +95,18 @@ impl Database {
     ) -> Result<(), Fault> {
         let fingerprints = view.fingerprints();
         let mut memory = self.nearest_checkpoint(view, newest)?;
+        let mut batch = Vec::new();
+        let mut runs_in_batch = 0;
         for (count, fingerprint) in (0..=newest).zip(fingerprints).skip(memory.builds() + 1) {
-            memory.observe(&self.load(view, count - 1)?)?;
+            let build = self.load(view, count - 1)?;
+            runs_in_batch += build.runs().len();
+            batch.push(build);
+            // The newest checkpoint is always wanted, so no build is left in the batch.
+            if is_wanted(count, newest) || runs_in_batch >= RUNS_IN_BATCH {
+                memory.observe_all(&batch)?;
+                batch.clear();
+                runs_in_batch = 0;
+            }
             if is_wanted(count, newest) {
                 let row = params![fingerprint, count as i64, compress(&memory.to_bytes())?];
                 self.connection.execute("REPLACE INTO checkpoints VALUES (?, ?, ?)", row)?;

@@ -9,7 +9,7 @@
 //! less its mean over the failures, and the Hessian is the covariance of x under P.
 
 use faultrank_numeric::{Derivatives, add_gram};
-use ndarray::{Array1, Array2, ArrayView2, Axis, ShapeBuilder, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis, ShapeBuilder};
 
 use super::terms::weighted_sums;
 use crate::average::softmax;
@@ -48,20 +48,18 @@ fn covariance(
     probabilities: &Array1<f64>,
 ) -> Array2<f64> {
     let mut covariance = Array2::zeros((terms.ncols(), terms.ncols()));
-    let mut buffer = Array2::zeros((ROWS_IN_CHUNK.min(terms.nrows()), terms.ncols()).f());
     let roots: Vec<f64> = probabilities.iter().map(|p| p.sqrt()).collect();
+    let mut scaled = Vec::with_capacity(ROWS_IN_CHUNK * terms.ncols());
     let chunks = terms.axis_chunks_iter(Axis(0), ROWS_IN_CHUNK).zip(roots.chunks(ROWS_IN_CHUNK));
     for (chunk, roots) in chunks {
         // Each row becomes √p · (x − mean), so that the sum is a matrix product.
-        let mut scaled = buffer.slice_mut(s![..chunk.nrows(), ..]);
-        scaled.assign(&chunk);
-        for (term, mean) in scaled.columns_mut().into_iter().zip(means) {
-            let term = term.into_slice().expect("the buffer is column-major");
-            for (value, root) in term.iter_mut().zip(roots) {
-                *value = (*value - mean) * root;
-            }
+        scaled.clear();
+        for (term, mean) in chunk.columns().into_iter().zip(means) {
+            let term = term.to_slice().expect("terms are column-major");
+            scaled.extend(term.iter().zip(roots).map(|(value, root)| (value - mean) * root));
         }
-        add_gram(1.0, scaled.view(), covariance.view_mut());
+        let scaled = ArrayView2::from_shape(chunk.dim().f(), &scaled).expect("the sizes agree");
+        add_gram(1.0, scaled, covariance.view_mut());
     }
     covariance
 }

@@ -54,8 +54,8 @@ impl OnlineLogit {
         weights
     }
 
-    /// Learns from a build with at least one failure. `terms` has a row for each test, and
-    /// `precision` is that of the prior.
+    /// Learns from a build with at least one failure. `terms` is column-major with a row for each
+    /// test, and `precision` is that of the prior.
     pub(super) fn learn(
         &mut self,
         terms: &Array2<f64>,
@@ -121,13 +121,13 @@ impl Block {
 
 #[cfg(test)]
 mod tests {
-    use ndarray::array;
+    use ndarray::{ShapeBuilder, array};
 
     use super::*;
 
     #[test]
     fn a_term_in_a_later_block_is_learned() {
-        let mut terms = Array2::zeros((2, 2 * BLOCK + 1));
+        let mut terms = Array2::zeros((2, 2 * BLOCK + 1).f());
         terms[(0, 2 * BLOCK)] = 1.0;
         let (mut model, prior) = (OnlineLogit::default(), vec![0.0; terms.ncols()]);
         model.learn(&terms, &[true, false], &prior, 0.75);

@@ -29,12 +29,15 @@ impl Blend {
         }
     }
 
-    /// Break Down of some rows, with all rows as background, in one pass. No two columns interact,
-    /// so each contributes its terms' distance from their mean, in whatever order they are fixed.
-    pub(crate) fn break_down(
+    /// Explains some rows, with all rows as background, in one pass.
+    ///
+    /// No two columns interact, so each contributes its terms' distance from their mean. That is
+    /// both its Shapley value and its part in any Break Down, and `method` only names the result.
+    pub(crate) fn explain(
         &self,
         features: &Features<'_>,
         rows: &[usize],
+        method: Method,
     ) -> Result<Vec<Explanation>, Error> {
         if features.rows() == 0 {
             return Err(faultrank_explain::Error::EmptyBackground.into());
@@ -52,7 +55,6 @@ impl Blend {
             }
             let score = scores[row];
             let (columns, values) = (features.columns().clone(), features.row(row));
-            let method = Method::BreakDown(Default::default());
             Ok(Explanation::new(columns, values, baseline, amounts, score, Scale::Raw, method)?)
         };
         rows.iter().map(explain).collect()

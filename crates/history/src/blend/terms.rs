@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use faultrank_core::{Columns, Features};
 use indexmap::IndexSet;
-use ndarray::{Array1, Array2, ShapeBuilder};
+use ndarray::{Array2, ShapeBuilder};
 
 use crate::Feature::{self, *};
 use crate::average::mean_and_deviation;
@@ -183,11 +183,14 @@ pub(super) fn select_rows(values: &Array2<f64>, rows: &[usize]) -> Array2<f64> {
 
 /// Each row's weighted sum. Equal rows get exactly equal sums.
 pub(super) fn weighted_sums(values: &Array2<f64>, weights: &[f64]) -> Vec<f64> {
-    let mut sums = Array1::zeros(values.nrows());
+    let mut sums = vec![0.0; values.nrows()];
     for (term, &weight) in values.columns().into_iter().zip(weights) {
         if weight != 0.0 {
-            sums.scaled_add(weight, &term);
+            let term = term.to_slice().expect("terms are column-major");
+            for (sum, value) in sums.iter_mut().zip(term) {
+                *sum += weight * value;
+            }
         }
     }
-    sums.to_vec()
+    sums
 }

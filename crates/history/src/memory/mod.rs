@@ -1,41 +1,42 @@
 //! What earlier builds have taught, in a size that does not grow with their number.
 
 mod blame;
+mod features;
 mod paths;
 mod records;
 mod screen;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use faultrank_core::{Columns, Features};
 use indexmap::IndexMap;
-use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use self::blame::FileCounts;
-use self::paths::FileWords;
+use self::features::FeatureSource;
 use self::records::Records;
 use self::screen::Screen;
 pub use self::screen::Withheld;
-use crate::average::{median, softmax};
+use crate::average::softmax;
 use crate::blend::{Experts, StartingWeights};
 use crate::calibration::{Calibration, Catch, Size, lowest_price};
 use crate::cost::costs;
-use crate::names::{Locator, Name, Spellings, members};
+use crate::names::{Name, Spellings, members};
 use crate::outcome::Outcome;
-use crate::parallel::ROWS_IN_JOB;
 use crate::record::Record;
 use crate::sort::sort_by;
 use crate::suite::check_column_count;
 use crate::units::{Listed, units_containing};
-use crate::{Build, Detail, Diff, Error, Feature, Granularity, Run, Suite, Verdict, parallel};
+use crate::{Build, Detail, Error, Feature, Granularity, Run, Suite, Verdict};
 
 /// The version of the saved form. Raise it whenever a field, or what is learned, changes.
 const FORMAT: u32 = 2;
 
 /// A test that has not run for this many builds no longer counts as part of the whole suite.
 const GONE_AFTER: u32 = 300;
+
+/// With fewer runs in a build, a second thread costs more than it saves.
+const MIN_RUNS_FOR_THREADS: usize = 200;
 
 /// Each test's record, and all that the default method has learned.
 ///
@@ -62,6 +63,7 @@ pub(crate) struct Example {
     pub(crate) outcome: Outcome,
     /// Whether it ran the whole suite, and not a subset.
     pub(crate) is_whole: bool,
+    is_first: bool,
     trusted: bool,
 }
 
@@ -76,14 +78,60 @@ impl Memory {
     /// # Errors
     /// If the builds together have more than [`MAX_OWN_COLUMNS`](crate::MAX_OWN_COLUMNS) columns.
     pub fn observe(&mut self, build: &Build) -> Result<(), Error> {
+        let example = self.track(build)?;
+        learn_from_failures(&mut self.experts, &mut self.calibration, example.as_ref())
+    }
+
+    /// Learns from the next builds, as [`observe`](Self::observe) would from each in turn.
+    ///
+    /// It is quicker, because features do not depend on what the experts have learned. So one
+    /// thread computes those of a build while another lets the experts see the build before.
+    ///
+    /// # Errors
+    /// As [`observe`](Self::observe).
+    pub fn observe_all(&mut self, builds: &[Build]) -> Result<(), Error> {
+        if builds.iter().all(|build| build.runs().len() < MIN_RUNS_FOR_THREADS) {
+            return builds.iter().try_for_each(|build| self.observe(build));
+        }
+        // Taken out for a while, so that the other thread can borrow the rest.
+        let mut experts = std::mem::take(&mut self.experts);
+        let mut calibration = std::mem::take(&mut self.calibration);
+        // Within the pool, handing work to another thread costs next to nothing.
+        let result = rayon::scope(|_| {
+            let mut previous = None;
+            let mut finished = None;
+            for build in builds {
+                let track = || {
+                    // Dropping it on the other thread would contend for each name's reference count.
+                    drop(finished.take());
+                    self.track(build)
+                };
+                let learn =
+                    || learn_from_failures(&mut experts, &mut calibration, previous.as_ref());
+                let (next, learned) = rayon::join(track, learn);
+                learned?;
+                finished = std::mem::replace(&mut previous, next?);
+            }
+            learn_from_failures(&mut experts, &mut calibration, previous.as_ref())
+        });
+        self.experts = experts;
+        self.calibration = calibration;
+        self.calibration.builds_since_whole = self.builds - self.last_whole;
+        result
+    }
+
+    /// Adds a build to the tests' records. Returns its example, unless nothing needs that.
+    fn track(&mut self, build: &Build) -> Result<Option<Example>, Error> {
         if build.has_failure() || build.columns().is_some() {
-            return self.learn(&self.example(build)?);
+            let example = self.example(build)?;
+            self.track_example(&example)?;
+            return Ok(Some(example));
         }
         // Most builds pass, and then no feature needs computing.
         let (suite, results) = build.split();
         let is_whole = self.is_whole(&self.find_exactly(&suite), &results);
         self.update_records(&suite, &results, is_whole);
-        Ok(())
+        Ok(None)
     }
 
     /// How many builds it has seen.
@@ -224,7 +272,15 @@ impl Memory {
         let outcome = Outcome::new(&results, |row| last_failed[row] == 1.0);
         let is_whole = self.is_whole(&found, &results);
         let trusted = build.has_trusted_columns();
-        Ok(Example { suite, features, results, outcome, is_whole, trusted })
+        Ok(Example {
+            suite,
+            features,
+            results,
+            outcome,
+            is_whole,
+            is_first: self.builds == 0,
+            trusted,
+        })
     }
 
     /// Whether a build ran nearly all that has run since the last whole one.
@@ -238,18 +294,17 @@ impl Memory {
         Size::of(ran.filter(is_live).map(duration)).covers(live)
     }
 
+    /// As [`observe`](Self::observe), for a build whose example is at hand.
     pub(crate) fn learn(&mut self, example: &Example) -> Result<(), Error> {
-        let Example { suite, features, results, outcome, is_whole, trusted } = example;
+        self.track_example(example)?;
+        learn_from_failures(&mut self.experts, &mut self.calibration, Some(example))
+    }
+
+    fn track_example(&mut self, example: &Example) -> Result<(), Error> {
+        let Example { suite, results, outcome, is_whole, trusted, .. } = example;
         let names = || suite.columns.iter().flat_map(|own| own.columns().names());
         let unseen = names().filter(|name| !self.screens.contains_key(&**name)).count();
         check_column_count(self.screens.len() + unseen)?;
-        if outcome.can_be_ranked() {
-            let risks = self.experts.learn(features, outcome)?;
-            // In the first build every test is new, and so tells nothing of later ones.
-            if self.builds > 0 {
-                self.calibrate(example, &risks);
-            }
-        }
         if let Some(own) = &suite.columns {
             for (column, name) in names().enumerate() {
                 let screen = self.screens.entry(name.into_owned()).or_default();
@@ -260,22 +315,15 @@ impl Memory {
         Ok(())
     }
 
-    /// Notes how large a subset would have had to be to catch one of a build's new failures.
-    /// `risks` are the scores that the tests had before the build ran.
-    fn calibrate(&mut self, example: &Example, risks: &[f64]) {
-        let Example { suite, features, outcome, is_whole, .. } = example;
-        let ran = outcome.rows.iter().zip(outcome.newly_failed());
-        let failures: Vec<usize> = ran.filter(|&(_, failed)| failed).map(|(&row, _)| row).collect();
-        if failures.is_empty() {
-            return;
-        }
-        let (risks, costs) = (softmax(risks), costs(features));
-        let prices = Granularity::ALL.map(|by| {
-            lowest_price(features, &risks, &costs, &units_containing(suite, by, &failures))
-        });
-        let durations = features.column(Feature::ExpectedDuration as usize);
-        let size = Size::of(outcome.select(&durations));
-        self.calibration.add(Catch { prices, size }, *is_whole);
+    /// `found` has the place of each test's record, if it has one.
+    fn features_of(
+        &self,
+        suite: &Suite,
+        found: &[Option<usize>],
+    ) -> Result<Features<'static>, Error> {
+        let source =
+            FeatureSource { records: &self.records, files: &self.files, builds: self.builds };
+        source.features(suite, found, self.columns()?, &Vec::from_iter(self.admitted()))
     }
 
     fn update_records(&mut self, suite: &Suite, results: &[Run], is_whole: bool) {
@@ -287,93 +335,38 @@ impl Memory {
         self.builds = self.builds.saturating_add(1);
         self.calibration.builds_since_whole = self.builds - self.last_whole;
     }
-
-    /// `found` has the place of each test's record, if it has one.
-    fn features_of(
-        &self,
-        suite: &Suite,
-        found: &[Option<usize>],
-    ) -> Result<Features<'static>, Error> {
-        let names = self.columns()?;
-        let mut values = Array2::from_elem((found.len(), names.len()), f64::NAN);
-        self.fill_history_features(&mut values, suite, found);
-        if !suite.changed.is_empty() {
-            fill_path_similarity(&mut values, suite);
-        }
-        fill_unknown_durations(&mut values);
-        if let Some(given) = &suite.columns {
-            self.fill_user_columns(&mut values, given);
-        }
-        Ok(Features::new(values, names)?)
-    }
-
-    /// Fills in the features that each test has on its own, whatever the rest of the suite is.
-    fn fill_history_features(
-        &self,
-        values: &mut Array2<f64>,
-        suite: &Suite,
-        found: &[Option<usize>],
-    ) {
-        let unknown = Record::new(self.builds);
-        let record_at = self.records.seen_from(suite.branch.as_deref());
-        let words = FileWords::new(&suite.changed);
-        let locator = Locator::new(&suite.changed);
-        let failure_rate = self.files.failure_rate(&suite.changed);
-        let fill_row = |row: usize, cells: &mut [f64]| {
-            let record = found[row].map_or(&unknown, &record_at);
-            cells[..Feature::ALL.len()].copy_from_slice(&Feature::all_of(record, self.builds));
-            cells[Feature::DiffSimilarity as usize] = suite.similarity(row).unwrap_or(f64::NAN);
-            if !suite.changed.is_empty() {
-                let (test, file) = (&suite.tests[row], suite.file(row).or(record.file.as_deref()));
-                cells[Feature::NameSimilarity as usize] = words.name_similarity(test);
-                cells[Feature::ClassSimilarity as usize] = words.class_similarity(test, file);
-                cells[Feature::TestChanged as usize] = locator.locate(test, file).is_some().into();
-                cells[Feature::ChangedFileFailureRate as usize] = failure_rate(&record.files);
-            }
-        };
-        let width = values.ncols();
-        let cells = values.as_slice_mut().expect("a new array is contiguous");
-        let work = cells.len();
-        let chunks = cells.chunks_mut(ROWS_IN_JOB * width).enumerate();
-        parallel::map_if_large(work, chunks, |(index, chunk)| {
-            for (row, cells) in (index * ROWS_IN_JOB..).zip(chunk.chunks_mut(width)) {
-                fill_row(row, cells);
-            }
-        });
-    }
-
-    /// Copies the admitted columns that are among the `given` ones. The others stay missing.
-    fn fill_user_columns(&self, values: &mut Array2<f64>, given: &Features<'_>) {
-        let exact: HashMap<_, usize> = given.columns().names().zip(0..).collect();
-        let mut copies = Vec::new();
-        for (to, name) in (Feature::ALL.len()..).zip(self.admitted()) {
-            let from = exact.get(name).copied().or_else(|| given.columns().index(name).ok());
-            copies.extend(from.map(|from| (from, to)));
-        }
-        let given = given.values();
-        for row in 0..values.nrows() {
-            for &(from, to) in &copies {
-                values[(row, to)] = given.get(row, from);
-            }
-        }
-    }
 }
 
-fn fill_path_similarity(values: &mut Array2<f64>, suite: &Suite) {
-    let mut paths = Diff::default();
-    for path in &suite.changed {
-        paths.add(path);
+/// Lets the experts and the calibration see a build, if it has a failure to learn from.
+fn learn_from_failures(
+    experts: &mut Experts,
+    calibration: &mut Calibration,
+    example: Option<&Example>,
+) -> Result<(), Error> {
+    let Some(example) = example.filter(|example| example.outcome.can_be_ranked()) else {
+        return Ok(());
+    };
+    let risks = experts.learn(&example.features, &example.outcome)?;
+    // In the first build every test is new, and so tells nothing of later ones.
+    if !example.is_first {
+        calibrate(calibration, example, &risks);
     }
-    for (row, similarity) in paths.match_names(&suite.tests).into_iter().enumerate() {
-        values[(row, Feature::PathSimilarity as usize)] = similarity;
-    }
+    Ok(())
 }
 
-/// A test with no duration yet is expected to take the suite's median.
-fn fill_unknown_durations(values: &mut Array2<f64>) {
-    let mut expected = values.column_mut(Feature::ExpectedDuration as usize);
-    if expected.iter().any(|duration| duration.is_nan()) {
-        let usual = median(expected.to_vec()).unwrap_or(f64::NAN);
-        expected.mapv_inplace(|duration| if duration.is_nan() { usual } else { duration });
+/// Notes how large a subset would have had to be to catch one of a build's new failures.
+/// `risks` are the scores that the tests had before the build ran.
+fn calibrate(calibration: &mut Calibration, example: &Example, risks: &[f64]) {
+    let Example { suite, features, outcome, is_whole, .. } = example;
+    let ran = outcome.rows.iter().zip(outcome.newly_failed());
+    let failures: Vec<usize> = ran.filter(|&(_, failed)| failed).map(|(&row, _)| row).collect();
+    if failures.is_empty() {
+        return;
     }
+    let (risks, costs) = (softmax(risks), costs(features));
+    let prices = Granularity::ALL
+        .map(|by| lowest_price(features, &risks, &costs, &units_containing(suite, by, &failures)));
+    let durations = features.column(Feature::ExpectedDuration as usize);
+    let size = Size::of(outcome.select(&durations));
+    calibration.add(Catch { prices, size }, *is_whole);
 }

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use faultrank_core::{Columns, Features, Ranker};
-use faultrank_explain::{Comparison, Explanation, why_above};
+use faultrank_explain::{Comparison, Explanation};
 use ndarray::Array2;
 
+use super::within::why_above;
 use crate::average::mean_and_deviation;
 use crate::names::Spellings;
 use crate::{Error, Snapshot, Verdict};
@@ -144,7 +145,7 @@ fn compare(
             values[(to, column)] = by_name.get(&name).copied().unwrap_or(f64::NAN);
         }
     }
-    Ok(why_above(ranker, &Features::new(values, columns.clone())?, 0, 1)?)
+    why_above(ranker, &Features::new(values, columns.clone())?, 0, 1)
 }
 
 /// The same differences, against the score that another model gave the second row.

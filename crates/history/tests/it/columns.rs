@@ -79,3 +79,40 @@ fn shards_join_their_columns_by_name() {
         "[[1.0, NaN, 3.0], [NaN, 2.0, NaN]]"
     );
 }
+
+#[test]
+fn among_many_columns_the_one_that_matters_is_found() {
+    use faultrank_core::{Features, Silent};
+    use faultrank_history::{Build, Method, Prioritiser, Run, Suite, Verdict};
+
+    // Only the last column varies. It marks the one test of the build that fails.
+    let columns = |marked: usize| {
+        let value = |(row, column)| f64::from(column == 59 && row == marked);
+        let names = (0..60).map(|column| format!("c{column}"));
+        Features::named(ndarray::Array2::from_shape_fn((4, 60), value), names).unwrap()
+    };
+    let tests = ["a", "b", "c", "d"];
+    let mut prioritiser = Prioritiser::new(Method::default()).unwrap();
+    for id in 0..120 {
+        let marked = (id * id / 7 + id / 3) % 4;
+        let verdict = |row| if row == marked { Verdict::Failed } else { Verdict::Passed };
+        let runs = (0..4).map(|row| Run::new(tests[row], verdict(row), 1.0));
+        let build = Build::new(id.to_string(), runs).unwrap().with_columns(columns(marked));
+        prioritiser.observe(&build.unwrap().with_trusted_columns(true)).unwrap();
+    }
+    let suite = Suite::with_columns(tests, &columns(2)).unwrap();
+    let order = prioritiser.order(&suite, &Silent).unwrap();
+    let last = order.ranking().order()[3];
+    let likelier = order.why_likelier(2, last).unwrap().unwrap();
+    assert_eq!((likelier.likelier, &*likelier.contrast.changes[0].name), (2, "c59"));
+    let lift = order.what_would_lift(last, 1, &[]).unwrap().unwrap();
+    assert_eq!(lift.changes.len(), 1);
+
+    // The sampled Shapley values of a sum are exact too.
+    let exact = order.why_above(2, last).unwrap();
+    let sampled = faultrank_explain::why_above(order.ranker(), order.features(), 2, last).unwrap();
+    assert!((exact.gap() - sampled.gap()).abs() < 1e-9);
+    for (exact, sampled) in exact.differences().zip(sampled.differences()) {
+        assert!((exact.amount - sampled.amount).abs() < 1e-9, "{}", exact.name);
+    }
+}

@@ -133,3 +133,22 @@ fn a_saved_memory_that_is_cut_off_or_of_a_later_format_is_refused() {
     bytes[0] = 9;
     assert!(matches!(Memory::from_bytes(&bytes), Err(Error::Version { found: 9, .. })));
 }
+
+#[test]
+fn observing_builds_together_is_observing_each_in_turn() {
+    use faultrank_history::{Build, Memory, Run, Verdict};
+
+    let build = |id: usize| {
+        let run = |test: usize| {
+            let has_failed = !id.is_multiple_of(4) && (test * test + 7 * id).is_multiple_of(53);
+            let verdict = if has_failed { Verdict::Failed } else { Verdict::Passed };
+            Run::new(format!("m{}::t{test}", test / 9), verdict, (1 + test % 5) as f64)
+        };
+        Build::new(id.to_string(), (0..if id == 9 { 40 } else { 300 }).map(run)).unwrap()
+    };
+    let builds: Vec<Build> = (1..=9).map(build).collect();
+    let (mut together, mut in_turn) = (Memory::default(), Memory::default());
+    together.observe_all(&builds).unwrap();
+    builds.iter().for_each(|build| in_turn.observe(build).unwrap());
+    assert!(together.to_bytes() == in_turn.to_bytes());
+}
