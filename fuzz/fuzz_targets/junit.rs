@@ -2,9 +2,23 @@
 
 #![no_main]
 
-use faultrank::ci::{Change, read_reports, read_suite};
+use faultrank::ci::{Change, Runner, read_reports, read_suite};
 use faultrank::history::{Granularity, Locator, Run, SourceFile};
 use faultrank_fuzz::{accepted, file, one_thread};
+
+/// Each takes the names of tests apart to write its filter.
+const RUNNERS: [Runner; 10] = [
+    Runner::Nextest,
+    Runner::NextestFilter,
+    Runner::Pytest,
+    Runner::Jest,
+    Runner::Vitest,
+    Runner::Go,
+    Runner::Gradle,
+    Runner::Surefire,
+    Runner::Dotnet,
+    Runner::Rspec,
+];
 
 libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
     let path = file("report.xml", bytes);
@@ -20,6 +34,10 @@ libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
     for test in suite.tests() {
         assert!(locator.locate(test, None).is_none_or(|place| place < change.files().len()));
         assert!(test.contains(Granularity::File.unit_of(test, None)));
+    }
+    let names: Vec<&str> = suite.tests().iter().map(|test| &**test).collect();
+    for runner in RUNNERS {
+        accepted(runner.hand_over(&names, bytes.len().is_multiple_of(2), path.parent().unwrap()));
     }
     let source = SourceFile { text, rows: (0..suite.tests().len()).collect() };
     let similarities = change.diff().similarity(suite.tests(), &[source]).unwrap_or_default();
