@@ -2,6 +2,8 @@
 
 mod inputs;
 mod labelling;
+#[cfg(unix)]
+mod manual;
 mod model;
 mod output;
 mod overwriting;
