@@ -104,6 +104,10 @@ impl Context {
         terminal::tell("note", message);
     }
 
+    pub(crate) fn notes(&self, notes: impl IntoIterator<Item = impl Display>) {
+        notes.into_iter().for_each(|note| self.note(note));
+    }
+
     /// A progress bar that appears on a terminal once work has taken a while. Drop it before
     /// printing.
     pub(crate) fn progress(&self) -> Bar {

@@ -57,6 +57,7 @@ enum Job {
 ///
 /// It is a process's whole work: it sets the thread pool and the handler of Ctrl-C, and exits on
 /// `--help` or a wrong option.
+#[doc(hidden)]
 pub fn run(arguments: Vec<OsString>) -> u8 {
     match run_job(arguments) {
         Err(error) if !is_closed_pipe(&error) => {
@@ -98,7 +99,11 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 
 /// An error and its causes, but for those that its own message already quotes.
 fn describe(error: &anyhow::Error) -> String {
-    error.chain().skip(1).map(ToString::to_string).fold(error.to_string(), |message, cause| {
-        if message.contains(&cause) { message } else { format!("{message}: {cause}") }
-    })
+    let mut message = error.to_string();
+    for cause in error.chain().skip(1).map(ToString::to_string) {
+        if !message.contains(&cause) {
+            message = format!("{message}: {cause}");
+        }
+    }
+    message
 }

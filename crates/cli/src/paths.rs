@@ -39,7 +39,8 @@ impl AsRef<Path> for OutputPath {
 /// Every file that a command line names.
 pub(crate) fn named_files(command: &Command, matches: &ArgMatches) -> Files {
     let mut files = Files::default();
-    let (job, (command, matches)) = (matches.subcommand_name(), innermost(command, matches));
+    let job = matches.subcommand_name();
+    let (command, matches) = innermost(command, matches);
     for argument in command.get_arguments() {
         let id = argument.get_id().as_str();
         let Ok(Some(values)) = matches.try_get_raw(id) else { continue };

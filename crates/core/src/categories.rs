@@ -13,7 +13,7 @@ use crate::Error;
 /// missing one. Two tables may give one value different codes, and
 /// [`Features::align`](crate::Features::align) translates between them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "Listed", into = "Listed")]
+#[serde(try_from = "Saved", into = "Saved")]
 pub struct Categories(Arc<Index>);
 
 #[derive(Debug)]
@@ -25,9 +25,10 @@ struct Index {
     by_number: HashMap<u64, Vec<usize>>,
 }
 
+/// The saved form.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Listed {
+enum Saved {
     Texts(Vec<String>),
     Numbers(Vec<String>),
 }
@@ -38,7 +39,7 @@ impl Categories {
     /// # Errors
     /// If a name repeats.
     pub fn texts(names: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, Error> {
-        Listed::Texts(names.into_iter().map(Into::into).collect()).try_into()
+        Saved::Texts(names.into_iter().map(Into::into).collect()).try_into()
     }
 
     /// Categories that are numbers or truth values, in the order of their codes. They match any
@@ -47,25 +48,26 @@ impl Categories {
     /// # Errors
     /// If a name repeats.
     pub fn numbers(names: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, Error> {
-        Listed::Numbers(names.into_iter().map(Into::into).collect()).try_into()
+        Saved::Numbers(names.into_iter().map(Into::into).collect()).try_into()
     }
 
     /// The sorted categories of a column of text, and each cell's code. `None` is a missing value.
     pub fn encode<'a>(cells: impl IntoIterator<Item = Option<&'a str>>) -> (Self, Vec<f64>) {
-        let mut first_seen: HashMap<&str, usize> = HashMap::new();
-        let mut arrivals = Vec::new();
+        // Each cell is hashed once, to a provisional code in order of first appearance.
+        let mut provisional_codes: HashMap<&str, usize> = HashMap::new();
+        let mut provisional = Vec::new();
         for cell in cells {
-            let next = first_seen.len();
-            arrivals.push(cell.map(|name| *first_seen.entry(name).or_insert(next)));
+            let next = provisional_codes.len();
+            provisional.push(cell.map(|name| *provisional_codes.entry(name).or_insert(next)));
         }
-        // Sorted, so that the codes do not depend on the order of the rows.
-        let mut sorted: Vec<(&str, usize)> = first_seen.into_iter().collect();
+        // The final codes are in sorted order, so that they do not depend on the order of the rows.
+        let mut sorted: Vec<(&str, usize)> = provisional_codes.into_iter().collect();
         sorted.sort_unstable();
-        let mut code_of_arrival = vec![0.0; sorted.len()];
-        for (code, &(_, arrival)) in sorted.iter().enumerate() {
-            code_of_arrival[arrival] = code as f64;
+        let mut final_codes = vec![0.0; sorted.len()];
+        for (code, &(_, provisional)) in sorted.iter().enumerate() {
+            final_codes[provisional] = code as f64;
         }
-        let codes = arrivals.iter().map(|cell| cell.map_or(f64::NAN, |at| code_of_arrival[at]));
+        let codes = provisional.iter().map(|cell| cell.map_or(f64::NAN, |code| final_codes[code]));
         let names = Self::texts(sorted.iter().map(|&(name, _)| name));
         (names.expect("the keys of a map are distinct"), codes.collect())
     }
@@ -158,7 +160,7 @@ impl Categories {
     }
 }
 
-/// Adding zero turns −0 into +0.
+/// A number as the key of a map. Adding zero turns −0 into +0.
 fn key(number: f64) -> u64 {
     (number + 0.0).to_bits()
 }
@@ -172,12 +174,12 @@ impl PartialEq for Categories {
 
 impl Eq for Categories {}
 
-impl TryFrom<Listed> for Categories {
+impl TryFrom<Saved> for Categories {
     type Error = Error;
 
-    fn try_from(listed: Listed) -> Result<Self, Error> {
-        let is_text = matches!(listed, Listed::Texts(_));
-        let (Listed::Texts(names) | Listed::Numbers(names)) = listed;
+    fn try_from(listed: Saved) -> Result<Self, Error> {
+        let is_text = matches!(listed, Saved::Texts(_));
+        let (Saved::Texts(names) | Saved::Numbers(names)) = listed;
         let mut by_name = HashMap::with_capacity(names.len());
         let mut by_number: HashMap<u64, Vec<usize>> = HashMap::new();
         for (code, name) in names.iter().enumerate() {
@@ -192,7 +194,7 @@ impl TryFrom<Listed> for Categories {
     }
 }
 
-impl From<Categories> for Listed {
+impl From<Categories> for Saved {
     fn from(categories: Categories) -> Self {
         let names = categories.names().to_vec();
         if categories.is_text() { Self::Texts(names) } else { Self::Numbers(names) }

@@ -1,3 +1,5 @@
+//! The names and categories of a matrix's columns, and how two sets of columns are matched.
+
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;

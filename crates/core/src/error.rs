@@ -1,3 +1,5 @@
+//! The error that every other converts into.
+
 use crate::Cancelled;
 
 /// Why data was refused, or why a learner or ranker failed. Rows count from 0.

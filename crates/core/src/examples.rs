@@ -1,3 +1,5 @@
+//! What a learner is fitted to.
+
 use crate::{Error, Features, Groups};
 
 /// Rows to learn from, checked once so that no learner has to.

@@ -1,3 +1,5 @@
+//! What a ranker scores.
+
 use ndarray::{Array2, ArrayView2, Axis, NdFloat};
 use rayon::prelude::*;
 
@@ -209,13 +211,14 @@ impl<'a> Features<'a> {
 fn first_infinite<T: NdFloat>(values: ArrayView2<'_, T>) -> Option<(usize, usize)> {
     const CHUNK: usize = 1 << 18;
     // No early exit within a chunk, so that the usual, clean case vectorises.
-    let holds_one =
+    let has_infinity =
         |chunk: &[T]| chunk.iter().fold(false, |any, x| any | (x.abs() > T::max_value()));
-    let clean = values.as_slice_memory_order().is_some_and(|all| match all.len() {
-        ..=CHUNK => !holds_one(all),
-        _ => !all.par_chunks(CHUNK).any(holds_one),
-    });
-    if clean {
+    let may_have_infinity = match values.as_slice_memory_order() {
+        Some(all) if all.len() <= CHUNK => has_infinity(all),
+        Some(all) => all.par_chunks(CHUNK).any(has_infinity),
+        None => true,
+    };
+    if !may_have_infinity {
         return None;
     }
     values.indexed_iter().find(|(_, value)| value.is_infinite()).map(|(place, _)| place)

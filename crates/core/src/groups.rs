@@ -1,3 +1,5 @@
+//! Which rows belong together.
+
 use std::collections::HashMap;
 use std::hash::Hash;
 

@@ -1,3 +1,5 @@
+//! A matrix in either precision.
+
 use ndarray::{Array2, ArrayView2, Axis, CowArray, Ix2};
 
 /// A matrix of `f32` or `f64` in any layout, owned or borrowed. Make one with `into()`.

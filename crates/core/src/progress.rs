@@ -1,3 +1,5 @@
+//! Reporting on long work, and cancelling it.
+
 /// Hears how long work is going, and may stop it. A closure with the same arguments is one.
 ///
 /// It can be called from any thread of the rayon pool.

@@ -1,3 +1,5 @@
+//! Seeded random numbers.
+
 use rand::{RngCore, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 

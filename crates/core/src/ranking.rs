@@ -1,3 +1,5 @@
+//! From scores to an order.
+
 use std::cmp::Ordering;
 
 use crate::Error;

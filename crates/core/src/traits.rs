@@ -1,3 +1,5 @@
+//! The two traits that every method implements.
+
 use std::any::Any;
 use std::fmt;
 

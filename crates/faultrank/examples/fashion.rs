@@ -5,7 +5,7 @@ use faultrank::io::ClassifierFiles;
 use faultrank::prelude::*;
 use faultrank::uncertainty::Metric;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<(), Error> {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/fashion-shifted");
     let data = ClassifierFiles::in_folder(folder)?.read()?;
     let truth = data.labels.mistakes(&data.inputs)?;

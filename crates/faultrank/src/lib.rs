@@ -127,9 +127,10 @@ pub mod io {
     pub use faultrank_io::read_thumbnails;
     pub use faultrank_io::{
         ClassifierData, ClassifierFiles, CsvWriter, Error, Files, Original, OutputFormat,
-        OutputKind, Place, ReviewLedger, clip_ids, open, open_text, read_applied, read_features,
-        read_model, read_model_bytes, read_or_start_plan, read_plan, read_prioritiser, read_sheet,
-        read_table, read_text, read_training, save, suite, write_npy, write_text, write_whole,
+        OutputKind, Place, ReviewLedger, clip_ids, dialogue, open, open_text, read_applied,
+        read_features, read_model, read_model_bytes, read_or_start_plan, read_plan,
+        read_prioritiser, read_sheet, read_table, read_text, read_training, save, suite, write_npy,
+        write_text, write_whole,
     };
 }
 

@@ -50,6 +50,7 @@ impl Format {
             [b'C', b'B', b'M', b'1', _, _, _, 0, ..] => Self::Foreign(Foreign::CatBoost),
             [0x89, b'H', b'D', b'F', ..] => Self::Foreign(Foreign::Hdf5),
             [0xd0, 0xcf, 0x11, 0xe0, ..] => Self::Foreign(Foreign::OldWorkbook),
+            // Zstandard, xz and bzip2.
             [0x28, 0xb5, 0x2f, 0xfd, ..]
             | [0xfd, b'7', b'z', ..]
             | [b'B', b'Z', b'h', _, b'1', b'A', ..] => Self::Foreign(Foreign::Archive),
@@ -67,22 +68,24 @@ impl Foreign {
         let is_markup = ["<?xml", "<!doctype", "<html", "<annotations"]
             .iter()
             .any(|tag| start.starts_with(tag));
-        match is_markup {
-            true if start.contains("<annotations") => Some(Self::Cvat),
-            true => Some(Self::Markup),
-            false => (head.iter().take(64).filter(|&&byte| byte == 0).count() > 1)
-                .then_some(Self::Binary),
+        if is_markup {
+            return Some(if start.contains("<annotations") { Self::Cvat } else { Self::Markup });
         }
+        let zero_bytes = head.iter().take(64).filter(|&&byte| byte == 0).count();
+        (zero_bytes > 1).then_some(Self::Binary)
     }
 
     /// What an archive with files of these names is, if it is no `.npz` and no `.xlsx`.
     pub(crate) fn of_archive(names: &[String]) -> Self {
         let has = |end: &str| names.iter().any(|name| name.ends_with(end));
-        match () {
-            () if has("data.pkl") => Self::PyTorch,
-            () if has("annotations.xml") => Self::Cvat,
-            () if has("content.xml") || has("workbook.bin") => Self::OldWorkbook,
-            () => Self::Archive,
+        if has("data.pkl") {
+            Self::PyTorch
+        } else if has("annotations.xml") {
+            Self::Cvat
+        } else if has("content.xml") || has("workbook.bin") {
+            Self::OldWorkbook
+        } else {
+            Self::Archive
         }
     }
 
@@ -126,6 +129,7 @@ pub(crate) fn is_json(head: &[u8]) -> bool {
         head.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default().trim_ascii_end();
     match (head.first(), head.get(1..).and_then(|rest| rest.trim_ascii_start().first())) {
         (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']')) => true,
+        // `[0.1, 0.9],cat` is a row of CSV that starts with a list.
         (Some(b'['), Some(b'"' | b'-' | b'0'..=b'9')) => {
             matches!(line.last(), Some(b'[' | b']' | b','))
         }

@@ -10,6 +10,7 @@
 //! | Write CSV, JSON or Parquet | [`save`], [`OutputFormat`], [`CsvWriter`] |
 //! | Change some cells of a user's file | [`Original`] |
 //! | Save a review of a classifier's labels, and its corrections | [`ReviewLedger`] |
+//! | Ask a person about labels | [`dialogue`] |
 //! | Write any file whole or not at all | [`write_whole`], [`write_text`], [`write_npy`] |
 //! | Check that no output is an input | [`Files`] |
 //!
@@ -22,6 +23,7 @@ mod classifier;
 #[cfg(feature = "parquet")]
 mod columnar;
 mod csv;
+pub mod dialogue;
 mod format;
 #[cfg(feature = "images")]
 mod images;

@@ -80,7 +80,10 @@ fn open_content(path: &Path, input: Input, member: Member<'_>) -> Result<Opened,
         #[cfg(not(feature = "parquet"))]
         Format::Parquet | Format::Arrow => return Err(needs_feature(path, "parquet")),
     };
-    Ok(Opened::Table(member.named.into_iter().fold(table, Data::only_column)))
+    Ok(Opened::Table(match member.named {
+        Some(column) => table.only_column(column),
+        None => table,
+    }))
 }
 
 fn open_text_table(path: &Path, input: Input) -> Result<Data<'static>, Error> {

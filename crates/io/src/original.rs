@@ -8,7 +8,7 @@ use std::sync::Arc;
 use faultrank_tables::{Error, Header, Kind, Place, Records, Table, Value};
 use flate2::write::GzEncoder;
 
-use crate::array::{Member, npy};
+use crate::array::{self, Member};
 use crate::format::{Format, extension, is_json};
 use crate::input::{Input, MAX_HELD, whole_text};
 use crate::open::{open_input, split_member};
@@ -18,7 +18,8 @@ use crate::{csv, json, save};
 /// The whole content of a table's file.
 ///
 /// CSV and JSON are written back byte for byte but for the changed cells, in their own encoding and
-/// compression. Parquet and Arrow keep their columns and types, and `.npy` integers become 64 bits.
+/// compression. Parquet and Arrow keep their columns and types. So does `.npy`, unless a new label
+/// does not fit its type, as −1 does not fit `uint8`.
 /// A destination that is named for another format gets the table in that one.
 #[derive(Clone, Debug)]
 pub struct Original {
@@ -87,54 +88,92 @@ impl Original {
         changes: &[(usize, String)],
     ) -> Result<(), Error> {
         self.check_destination(destination)?;
-        let is_in_place = self.is_at(destination);
-        let wanted = extension(destination);
-        let keeps = |names: &[&str]| is_in_place || names.contains(&wanted.as_str());
-        let is_named_as_text =
-            !["json", "jsonl", "ndjson", "parquet", "pq", "npy"].contains(&wanted.as_str());
-
+        if !self.keeps_format_at(destination) {
+            return self.convert(destination, table, column, changes);
+        }
         let content = match self.format() {
-            Format::Text => {
-                let text = whole_text(&self.path, self.input().into_text(&self.path, MAX_HELD)?)?;
-                let edits = match is_json(text.as_bytes()) {
-                    true if keeps(&[&extension(&self.path)]) => {
-                        json::edit(&self.path, &text, table.at(column).name(), changes)?
-                    }
-                    false if is_in_place || is_named_as_text => {
-                        csv::edit(&self.path, &text, table, column, changes)?
-                    }
-                    _ => return self.convert(destination, table, column, changes),
-                };
-                self.encoded(&spliced(&text, edits))
-            }
+            Format::Text => self.edited_text(table, column, changes)?,
+            Format::Npy => self
+                .edited_array(table, column, changes)
+                .map_err(|cause| Error::write(destination, cause))?,
             #[cfg(feature = "parquet")]
-            format @ (Format::Parquet | Format::Arrow) if keeps(&[&extension(&self.path)]) => {
-                let edit = |content: &mut Vec<u8>| {
-                    let columns = crate::columnar::read_whole(&self.path, self.input(), format)?;
-                    let batch = columns.edited(table.at(column), changes)?;
-                    match format {
-                        Format::Parquet => crate::columnar::write_parquet(&batch, content),
-                        _ => crate::columnar::write_arrow(
-                            &batch,
-                            self.content.starts_with(b"ARROW1"),
-                            content,
-                        ),
-                    }
-                };
-                let mut content = Vec::new();
-                edit(&mut content).map_err(|cause| Error::write(destination, cause))?;
-                content
-            }
-            Format::Npy if keeps(&["npy"]) => {
-                return write_array(destination, table, column, changes);
-            }
+            Format::Parquet | Format::Arrow => self
+                .edited_columns(table, column, changes)
+                .map_err(|cause| Error::write(destination, cause))?,
             _ => return self.convert(destination, table, column, changes),
         };
         let ends_in_gz = destination.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz"));
-        let is_gzipped = if is_in_place { self.is_gzipped } else { ends_in_gz };
+        let is_gzipped = if self.is_at(destination) { self.is_gzipped } else { ends_in_gz };
         write_whole(destination, |out| {
             if is_gzipped { gzip(&content, out) } else { out.write_all(&content) }
         })
+    }
+
+    /// Whether `destination` is this file, or is named for a file of its format.
+    fn keeps_format_at(&self, destination: &Path) -> bool {
+        const NOT_CSV: [&str; 6] = ["json", "jsonl", "ndjson", "parquet", "pq", "npy"];
+        if self.is_at(destination) {
+            return true;
+        }
+        let wanted = extension(destination);
+        match self.format() {
+            Format::Text if !self.text().is_ok_and(|text| is_json(text.as_bytes())) => {
+                !NOT_CSV.contains(&wanted.as_str())
+            }
+            Format::Npy => wanted == "npy",
+            _ => wanted == extension(&self.path),
+        }
+    }
+
+    fn text(&self) -> Result<String, Error> {
+        whole_text(&self.path, self.input().into_text(&self.path, MAX_HELD)?)
+    }
+
+    fn edited_text(
+        &self,
+        table: &Table,
+        column: usize,
+        changes: &[(usize, String)],
+    ) -> Result<Vec<u8>, Error> {
+        let text = self.text()?;
+        let edits = if is_json(text.as_bytes()) {
+            json::edit(&self.path, &text, table.at(column).name(), changes)?
+        } else {
+            csv::edit(&self.path, &text, table, column, changes)?
+        };
+        Ok(self.encoded(&spliced(&text, edits)))
+    }
+
+    fn edited_array(
+        &self,
+        table: &Table,
+        column: usize,
+        changes: &[(usize, String)],
+    ) -> io::Result<Vec<u8>> {
+        if let Some(content) = array::column::patched(&self.content, changes) {
+            return Ok(content);
+        }
+        let mut content = Vec::new();
+        array::column::write(&mut content, &changed(table, column, changes))?;
+        Ok(content)
+    }
+
+    #[cfg(feature = "parquet")]
+    fn edited_columns(
+        &self,
+        table: &Table,
+        column: usize,
+        changes: &[(usize, String)],
+    ) -> io::Result<Vec<u8>> {
+        use crate::columnar::{read_whole, write_arrow, write_parquet};
+        let batch = read_whole(&self.path, self.input(), self.format())?
+            .edited(table.at(column), changes)?;
+        let mut content = Vec::new();
+        match self.format() {
+            Format::Parquet => write_parquet(&batch, &mut content)?,
+            _ => write_arrow(&batch, self.content.starts_with(b"ARROW1"), &mut content)?,
+        }
+        Ok(content)
     }
 
     fn input(&self) -> Input {
@@ -175,6 +214,7 @@ impl Original {
         } else {
             self.table(&[faultrank_tables::names::LABEL[0], "labels"])?
         };
+        // A doubtful first row is data here, but may have been settled as the header of `read`.
         let skipped = table.rows().saturating_sub(read.rows());
         let head = table.first_rows(faultrank_tables::HEAD_ROWS);
         let kept: Vec<usize> =
@@ -195,6 +235,7 @@ impl Original {
     }
 }
 
+/// The cells of a column, after the `changes`.
 fn changed<'a>(table: &'a Table, column: usize, changes: &'a [(usize, String)]) -> Vec<&'a str> {
     let mut texts: Vec<&str> = table.at(column).texts().collect();
     changes.iter().for_each(|(row, value)| texts[*row] = value);
@@ -211,7 +252,7 @@ fn write_array(
         let message = "an array would lose the table's other columns; name a .csv file instead";
         return Err(Place::file(destination).invalid(message));
     }
-    write_whole(destination, |out| npy::write_column(out, &changed(table, column, changes)))
+    write_whole(destination, |out| array::column::write(out, &changed(table, column, changes)))
 }
 
 /// A cell as a number if that loses nothing of it.
@@ -229,9 +270,11 @@ fn typed(text: &str) -> Value<'_> {
     }
 }
 
+/// `text` with each span of the `edits` replaced.
 fn spliced(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
     edits.sort_by_key(|(span, _)| span.start);
-    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
+    let mut result = String::with_capacity(text.len());
+    let mut copied = 0;
     for (span, replacement) in edits {
         result.extend([&text[copied..span.start], &replacement]);
         copied = span.end;

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use faultrank_core::Progress;
 use faultrank_inputs::Labels;
-use faultrank_inputs::audit::{self, Review, ReviewLog, Settings, Verdict};
+use faultrank_inputs::audit::{self, Ending, Review, ReviewLog, Reviewer, Settings, Verdict};
 use faultrank_tables::{Error, JoinedRows, Place};
 
 use crate::input::{MAX_HELD, read_text};
@@ -103,6 +103,20 @@ impl<'r, 'a> ReviewLedger<'r, 'a> {
         Ok(review)
     }
 
+    /// Runs a review with a person, and saves it after each answer.
+    ///
+    /// # Errors
+    /// As [`Review::run`] and [`save`](Self::save).
+    pub fn converse(
+        &mut self,
+        review: &mut Review,
+        person: &mut dyn Reviewer,
+    ) -> Result<Ending, audit::Error> {
+        // Before the first question, so that no answer is given that cannot be kept.
+        self.save(review).map_err(audit::Error::custom)?;
+        review.run(person, &mut |so_far| self.save(so_far).map_err(audit::Error::custom))
+    }
+
     /// Saves the answers, and writes the corrected labels if they have changed.
     ///
     /// # Errors
@@ -115,6 +129,7 @@ impl<'r, 'a> ReviewLedger<'r, 'a> {
             return Ok(());
         };
         if let Some(seen) = out.seen {
+            // The destination is the labels' own file.
             if corrected == self.in_file {
                 return Ok(());
             }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use faultrank_tables::{ColumnOptions, Error, Outcome, TrainingData, names};
+use faultrank_tables::{ColumnOptions, Error, Outcome, Table, TrainingData, names};
 
 use crate::format::extension;
 use crate::open::{open, split_member};
@@ -22,23 +22,33 @@ pub fn read_training(
 ) -> Result<TrainingData<'static>, Error> {
     let data = open(features, &["features", "x"])?;
     let head = data.head();
-    let outcome = |source: &Path, aliases: &[&str]| {
-        // `target` and `build` are common names for both a column and a folder.
-        let is_file = source == "-" || split_member(source).0.exists() && !source.is_dir();
-        let name = source.to_string_lossy();
-        match &head {
-            Some(_) if source == features && !holds_arrays(features) => Ok(Outcome::UsualColumn),
-            Some(head)
-                if !is_file && (head.column(&name).is_ok() || !name.contains(['.', '/', '\\'])) =>
-            {
-                Ok(Outcome::Column(name.into()))
-            }
-            _ => open(source, aliases).map(Outcome::Apart),
+    let target_names = [&["target", "targets"], names::LABEL].concat();
+    let targets = outcome(targets, &target_names, features, head.as_ref())?;
+    let groups =
+        groups.map(|groups| outcome(groups, names::arrays::GROUPS, features, head.as_ref()));
+    TrainingData::new(data, targets, groups.transpose()?, options)
+}
+
+/// Whether `source` means a file or a column of the `features`, which have a `head` if they are a table.
+fn outcome(
+    source: &Path,
+    aliases: &[&str],
+    features: &Path,
+    head: Option<&Table>,
+) -> Result<Outcome<'static>, Error> {
+    if let Some(head) = head {
+        if source == features && !holds_arrays(features) {
+            return Ok(Outcome::UsualColumn);
         }
-    };
-    let targets = outcome(targets, &[&["target", "targets"], names::LABEL].concat())?;
-    let groups = groups.map(|groups| outcome(groups, names::arrays::GROUPS)).transpose()?;
-    TrainingData::new(data, targets, groups, options)
+        // `target` and `build` are common names for both a column and a folder.
+        let is_file = source == "-" || (split_member(source).0.exists() && !source.is_dir());
+        let name = source.to_string_lossy();
+        let looks_like_path = name.contains(['.', '/', '\\']);
+        if !is_file && (head.column(&name).is_ok() || !looks_like_path) {
+            return Ok(Outcome::Column(name.into()));
+        }
+    }
+    open(source, aliases).map(Outcome::Apart)
 }
 
 fn holds_arrays(path: &Path) -> bool {

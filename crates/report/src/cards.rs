@@ -5,6 +5,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::format::shortened;
 
+/// The characters shown of a card's own text, and of each related item's.
+pub(crate) const TEXT_LENGTH: usize = 600;
+pub(crate) const RELATED_TEXT_LENGTH: usize = 140;
+
 /// Cards, one below the other.
 #[derive(Clone, Debug, Template)]
 #[template(path = "cards.html", whitespace = "suppress")]

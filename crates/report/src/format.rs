@@ -60,8 +60,8 @@ pub(crate) fn shortened(text: &str, length: usize) -> String {
         return text.into();
     }
     let kept = length.saturating_sub(1);
-    let (head, tail) =
-        (&characters[..kept / 3], &characters[characters.len() - (kept - kept / 3)..]);
+    let head = &characters[..kept / 3];
+    let tail = &characters[characters.len() - (kept - head.len())..];
     head.iter().chain(&['…']).chain(tail).collect()
 }
 

@@ -57,21 +57,18 @@ pub(crate) fn encode_as(column: Column<'_>, wanted: &Categories) -> Result<Encod
         _ => Some(text),
     });
     let (given, mut codes) = Categories::encode(cells);
-    let first_row = |code: usize| codes.iter().position(|&own| own == code as f64).unwrap_or(0);
-    let matches = match_names(column, &given, wanted)
-        .map_err(|(code, message)| column.place(first_row(code)).invalid(message))?;
+    let by_name = match_names(column, &given, wanted).map_err(|(code, message)| {
+        let first_row = codes.iter().position(|&other| other == code as f64).unwrap_or(0);
+        column.place(first_row).invalid(message)
+    })?;
 
-    let is_unseen =
-        |code: usize| matches[code].is_none() && !number::is_missing(&given.names()[code]);
-    let mut finding = None;
-    let matches = match positions(column, &given, wanted) {
-        Some(positions) if wanted.are_words() => {
-            finding = Some(Finding::Positions);
-            positions
-        }
-        // Where categories are numbers, a lone unseen one that could be a position is no sign of that.
-        Some(positions)
-            if positions.iter().flatten().count() > 1 && matches.iter().all(Option::is_none) =>
+    // The wanted code of each given one.
+    let (translation, finding) = match positions(column, &given, wanted) {
+        Some(by_position) if wanted.are_words() => (by_position, Some(Finding::Positions)),
+        // Where the categories are numbers, one unknown number is just an unseen category. Several
+        // that are all valid positions, with no match at all, are likelier to be `.cat.codes`.
+        Some(by_position)
+            if by_position.iter().flatten().count() > 1 && by_name.iter().all(Option::is_none) =>
         {
             return Err(column.place(0).invalid(format!(
                 "no value of this column is one of the model's categories, such as {}; give those, \
@@ -80,21 +77,29 @@ pub(crate) fn encode_as(column: Column<'_>, wanted: &Categories) -> Result<Encod
             )));
         }
         _ => {
-            let mut unseen = codes
-                .iter()
-                .filter_map(|&code| given.position(code))
-                .filter(|&code| is_unseen(code));
-            if let Some(first) = unseen.next() {
-                let example = given.names()[first].clone();
-                finding = Some(Finding::Unseen { rows: 1 + unseen.count(), example });
-            }
-            matches.clone()
+            let finding = find_unseen(&given, &codes, &by_name);
+            (by_name, finding)
         }
     };
     for code in &mut codes {
-        *code = given.position(*code).and_then(|own| matches[own]).map_or(f64::NAN, |at| at as f64);
+        let translated = given.position(*code).and_then(|given| translation[given]);
+        *code = translated.map_or(f64::NAN, |wanted| wanted as f64);
     }
     Ok(Encoded { categories: wanted.clone(), codes, finding })
+}
+
+/// The rows whose category has no `translation`, other than missing values.
+fn find_unseen(
+    given: &Categories,
+    codes: &[f64],
+    translation: &[Option<usize>],
+) -> Option<Finding> {
+    let mut unseen = codes
+        .iter()
+        .filter_map(|&code| given.position(code))
+        .filter(|&code| translation[code].is_none() && !number::is_missing(&given.names()[code]));
+    let example = given.names()[unseen.next()?].clone();
+    Some(Finding::Unseen { rows: 1 + unseen.count(), example })
 }
 
 /// Whether each cell is null, in a format that tells that from empty text.
@@ -155,9 +160,15 @@ fn match_names(
 /// apostrophe that keeps a formula from running.
 fn as_cell<'n>(column: Column<'_>, name: &'n str) -> &'n str {
     let name = name.trim();
-    let is_formula = |text: &&str| text.trim_start_matches('\'').starts_with(['=', '@', '+', '-']);
-    let unguarded = name.strip_prefix('\'').filter(is_formula);
-    unguarded.filter(|_| column.typed().is_none()).unwrap_or(name)
+    let is_text_file = column.typed().is_none();
+    match name.strip_prefix('\'') {
+        Some(rest)
+            if is_text_file && rest.trim_start_matches('\'').starts_with(['=', '@', '+', '-']) =>
+        {
+            rest
+        }
+        _ => name,
+    }
 }
 
 /// The position that each given name is, if all are positions among `wanted`, or −1 for none.
@@ -169,11 +180,14 @@ fn positions(
     if column.typed().is_some_and(|typed| is_string(&typed.kind)) {
         return None;
     }
-    let positions = given.names().iter().map(|name| match Categories::number(name) {
-        _ if number::is_missing(name) => Some(None),
-        Some(-1.0) => Some(None),
-        number => wanted.position(number?).map(Some),
-    });
-    let positions: Vec<_> = positions.collect::<Option<_>>()?;
+    let mut positions = Vec::with_capacity(given.names().len());
+    for name in given.names() {
+        // pandas gives a missing value the code −1.
+        if number::is_missing(name) || Categories::number(name) == Some(-1.0) {
+            positions.push(None);
+        } else {
+            positions.push(Some(wanted.position(Categories::number(name)?)?));
+        }
+    }
     positions.iter().any(Option::is_some).then_some(positions)
 }

@@ -22,8 +22,11 @@ pub struct Field {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Cells {
+    /// Row r is the cell `first + r * step` of the grid.
     Text { grid: Arc<Grid>, first: usize, step: usize, mark: Mark },
+    /// Arrow arrays.
     Typed(Arc<Typed>),
+    /// Passed over by the reader.
     Unread,
 }
 
@@ -203,16 +206,26 @@ impl<'a> Column<'a> {
         if filled().next().is_some_and(starts_as_list) && filled().all(starts_as_list) {
             return Kind::List;
         }
-        if 2 * filled().filter(|cell| is_word(cell)).count() > filled().count() {
+        let words = filled().filter(|cell| is_word(cell)).count();
+        if 2 * words > filled().count() {
             return Kind::Text;
         }
-        kind_of_numbers(filled().map(|cell| number::number(cell, self.mark()).unwrap_or(0.5)))
+        // A faulty number counts as a fraction, so that its column is never taken for ids.
+        const ANY_FRACTION: f64 = 0.5;
+        kind_of_numbers(
+            filled().map(|cell| number::number(cell, self.mark()).unwrap_or(ANY_FRACTION)),
+        )
     }
 
     /// Whether every cell is filled, and differs from the others.
     pub(crate) fn is_distinct(self) -> bool {
         let mut seen = HashSet::with_capacity(self.rows);
         self.texts().all(|text| !text.is_empty() && seen.insert(text))
+    }
+
+    /// Every value, if the column is stored as numbers. A missing one is NaN.
+    pub(crate) fn stored_numbers(self) -> Option<&'a [f64]> {
+        self.typed()?.numbers()
     }
 
     /// What the numbers 0, 1, 2, … stand for, as Hugging Face's `ClassLabel` records it.

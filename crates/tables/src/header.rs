@@ -10,7 +10,7 @@ use crate::{names, number};
 /// Columns numbered from 0 are certainly names if there are this many, above fractions.
 const WIDE: usize = 8;
 
-/// Applies the user's word to the table that decides which rows there are.
+/// Applies `--header` or `--no-header` to the table that decides which rows there are.
 pub(crate) fn apply(source: &mut dyn Source, has_header: Option<bool>) {
     match has_header {
         Some(true) => source.set_header(true),
@@ -28,17 +28,18 @@ pub(crate) fn is_plainly_named(head: &Table) -> bool {
     head.has_header() && head.columns().any(is_name)
 }
 
-/// The cells of a doubtful first row, but for any that names the ids.
+/// The cells of a doubtful first row that are numbers; `None` if the first row is not in doubt.
 pub(crate) fn doubtful_numbers(head: &Table) -> Option<Vec<&str>> {
     let first_row = head.every_column().map(|column| column.text(0));
     (head.header() == Header::Doubtful)
         .then(|| first_row.filter(|cell| number::is_number(cell)).collect())
 }
 
-/// Whether the rows below a doubtful first one never write a number as it does, with no point.
+/// Whether no cell below the first row is a whole number. A first row of whole numbers is then
+/// likelier to be names than data.
 pub(crate) fn is_above_fractions(head: &Table) -> bool {
-    let is_bare = |cell: &str| cell.parse::<i64>().is_ok();
-    head.rows() > 1 && !head.every_column().any(|column| column.texts().skip(1).any(is_bare))
+    let is_whole = |cell: &str| cell.parse::<i64>().is_ok();
+    head.rows() > 1 && !head.every_column().any(|column| column.texts().skip(1).any(is_whole))
 }
 
 /// Whether a doubtful first row is the `0,1,2,…` that pandas writes above many columns.
@@ -48,7 +49,7 @@ pub(crate) fn numbers_many_columns(head: &Table) -> bool {
 }
 
 /// Whether a doubtful first row is a header, in a table of `rows` rows with it. The `expected`
-/// number of rows settles that, or else the user's word.
+/// number of rows settles that, or else `--header` or `--no-header`.
 pub(crate) fn settle(
     origin: &Origin,
     rows: usize,

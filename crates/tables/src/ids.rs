@@ -138,12 +138,15 @@ impl Ids {
 
     /// Whether there are no ids, or just an index that counts from 0.
     pub(crate) fn only_number_the_rows(&self) -> bool {
-        self.names.is_none() || self.column.is_empty() && self.counts_from() == Some(0)
+        self.names.is_none() || (self.column.is_empty() && self.counts_from() == Some(0))
     }
 
     /// The first id, if each of the others is one more than the last.
     pub(crate) fn counts_from(&self) -> Option<i64> {
-        let first = (self.rows > 0).then(|| self.whole_number(0))??;
+        if self.rows == 0 {
+            return None;
+        }
+        let first = self.whole_number(0)?;
         let counts = |row: usize| self.whole_number(row) == first.checked_add(row as i64);
         (1..self.rows).all(counts).then_some(first)
     }
@@ -187,6 +190,7 @@ impl Ids {
         Lookup { rows, count: self.rows }
     }
 
+    /// The error for a row whose id is not among those of `other`.
     pub(crate) fn absent_from(&self, row: usize, other: &Self) -> Error {
         let hint = match other.names() {
             Some([first, ..]) => format!("whose first id is {}", quoted(first)),
@@ -208,6 +212,7 @@ impl Ids {
         })
     }
 
+    /// The first row whose id an earlier row has.
     pub(crate) fn first_repeat(&self) -> Option<usize> {
         let mut seen = HashSet::with_capacity(self.names()?.len());
         (0..self.rows).find(|&row| !seen.insert(self.key(row)))
@@ -251,6 +256,7 @@ fn uploaded_name(address: &str) -> Option<Cow<'_, str>> {
         None => {
             let (_project, file) = address.strip_prefix("/data/upload/")?.split_once('/')?;
             let (prefix, name) = file.split_once('-')?;
+            // It puts eight random characters before the name of an upload.
             (prefix.len() == 8).then_some(name)?
         }
     };

@@ -1,9 +1,9 @@
 //! Tables in memory: the role of each column, the ids of rows, joins, and results as tables.
 //!
-//! Data takes one road. A file or a data frame becomes a [`Table`], tables become a job's data,
-//! and the job's result becomes [`Records`]. Every rule about columns and ids is here, so it holds
-//! for every format. A role or a join is inferred only if the tables allow one reading; otherwise
-//! the error names what settles it, from [`ColumnOptions`].
+//! A file or a data frame becomes [`Data`], some of those become a job's data, and the job's result
+//! becomes [`Records`]. Every rule about columns and ids is here, so it holds for every format. A
+//! role or a join is inferred only if the tables allow one reading; otherwise the error names the
+//! option that settles it, from [`ColumnOptions`].
 //!
 //! | To get | From | Use |
 //! | --- | --- | --- |
@@ -12,6 +12,30 @@
 //! | The rows that a model needs | Any table | [`ModelRows`] |
 //! | A history of CI runs | Builds, tests and verdicts | [`history::history_in`] |
 //! | A suite of numeric tests | Inputs, outputs and labels | [`suite::SuiteTable`] |
+//!
+//! # From a table to a job's data
+//!
+//! Outputs, embeddings and features are *matrices*, with many numbers for each item. Labels, targets
+//! and groups are *listings*, with one value for each. A job has one matrix that decides which items
+//! there are, and every other table is joined to it. In order, with the module that does each step:
+//!
+//! 1. **Look at the head** (`data`). A [`Source`] shows its first [`HEAD_ROWS`] rows before the rest
+//!    is read. An array has no names or ids, and goes straight to step 5.
+//! 2. **Decide the header** (`header`). A first row such as `0,1,2` may be names or data. If its
+//!    content does not say which, it is read as data and stays in doubt until step 5.
+//! 3. **Give each column a role** (`roles`), from its name (`names`) and its [`Kind`]: a value of the
+//!    matrix, the id, or left out.
+//! 4. **Read those columns** (`values`). Numbers go straight into one matrix (`matrix`), and text
+//!    becomes the codes of categories (`categorical`).
+//! 5. **Settle the rows** (`sheet`). Another table's number of rows decides a doubtful header and
+//!    blank lines. The result is a [`Sheet`]: a matrix with [`Ids`].
+//! 6. **Join** a further matrix by id, or by position if either side has no ids (`ids`). A listing
+//!    may have several columns that look like ids, so each is tried against the items (`listing`).
+//! 7. **Record** each choice in a [`Reading`], which front ends show as one line.
+//!
+//! [`TrainingData::new`] is the shortest path through all seven, and [`ClassifierTables::join`] the
+//! fullest. A history and a suite are each one table with nothing to join: their modules find
+//! columns by name, and read them cell by cell.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -49,6 +73,7 @@ mod listing;
 mod matrix;
 pub mod models;
 pub mod names;
+#[doc(hidden)]
 pub mod number;
 mod options;
 mod origin;

@@ -69,12 +69,16 @@ fn gather_as<T: Float>(
     let (rows, origin) = (table.rows(), table.origin().clone());
     let widths: Vec<_> = positions.iter().map(|&at| list_width(table.at(at))).collect();
     for (&position, &width) in positions.iter().zip(&widths) {
-        width.map_or(Ok(()), |width| check_lengths(table.at(position), width))?;
+        if let Some(width) = width {
+            check_lengths(table.at(position), width)?;
+        }
     }
     let total = widths.iter().map(|width| width.unwrap_or(1)).sum::<usize>();
     let mut values = pages::zeroed(T::default(), rows * total);
 
-    let (mut tasks, mut rest) = (Vec::new(), values.as_mut_slice());
+    // The matrix is stored column after column, so each task gets a slice of its own to fill.
+    let mut tasks = Vec::new();
+    let mut rest = values.as_mut_slice();
     for (&position, &width) in positions.iter().zip(&widths) {
         let (own, later) = rest.split_at_mut(rows * width.unwrap_or(1));
         let is_kept = kept.contains(&position);
@@ -82,6 +86,7 @@ fn gather_as<T: Float>(
         tasks.push(Task { field, position, rows, width, out: own });
         rest = later;
     }
+    // A lone list already lies row after row, and is left so.
     let is_one_list = matches!(widths[..], [Some(_)]);
     let run = |task: Task<'_, T>| task.run(&origin, is_one_list).err();
     if let Some(error) = tasks.into_par_iter().find_map_first(run) {
@@ -96,6 +101,7 @@ struct Task<'a, T> {
     field: Field,
     position: usize,
     rows: usize,
+    /// The length of each list, if the column holds lists.
     width: Option<usize>,
     out: &'a mut [T],
 }
@@ -107,8 +113,9 @@ impl<T: Float> Task<'_, T> {
         let (rows, out) = (self.rows, self.out);
         let mut lists = vec![T::default(); out.len()];
         Task { out: &mut lists, ..self }.copy(origin)?;
-        for (at, value) in lists.into_iter().enumerate() {
-            out[at % width * rows + at / width] = value;
+        for (index, value) in lists.into_iter().enumerate() {
+            let (row, item) = (index / width, index % width);
+            out[item * rows + row] = value;
         }
         Ok(())
     }
@@ -122,6 +129,7 @@ impl<T: Float> Task<'_, T> {
             && (width.is_some() || values::is_numeric(&typed.kind))
         {
             let chunks = typed.chunks.clone();
+            // The chunks now hold the last references, so each is freed once it is copied.
             drop(field);
             copy_arrays(chunks, width, out);
             return Ok(());
@@ -187,6 +195,7 @@ fn check_lengths(column: Column<'_>, width: usize) -> Result<(), Error> {
             });
             lengths.position(|length| length != Some(width))
         }
+        // Each number takes a digit and a separator at least.
         None => column.texts().position(|text| text.len() < 2 * width),
     };
     uneven.map_or(Ok(()), |row| {

@@ -53,10 +53,7 @@ pub fn number(cell: &str, mark: Mark) -> Result<f64, Expected> {
     }
     let (likely, other) = if mark == Mark::Comma { (',', '.') } else { ('.', ',') };
     match read(cell, likely).or_else(|| read(cell, other)) {
-        Some(value)
-            if (mark == Mark::Doubtful || mark == Mark::Unknown && cell.contains(','))
-                && read(cell, ',').is_some_and(|alternative| alternative != value) =>
-        {
+        Some(value) if is_ambiguous(cell, value, mark) => {
             Err("a number that reads only one way: nothing in the file shows whether this marks \
                  decimals or thousands, so remove the mark, or add a 0 after the decimals")
         }
@@ -66,6 +63,13 @@ pub fn number(cell: &str, mark: Mark) -> Result<f64, Expected> {
         None if cell.eq_ignore_ascii_case("false") => Ok(0.0),
         None => Err("a number"),
     }
+}
+
+/// Whether a cell that reads as `value` with a decimal point could as well have a decimal comma.
+fn is_ambiguous(cell: &str, value: f64, mark: Mark) -> bool {
+    let may_have_decimal_comma =
+        mark == Mark::Doubtful || (mark == Mark::Unknown && cell.contains(','));
+    may_have_decimal_comma && read(cell, ',').is_some_and(|other| other != value)
 }
 
 /// A cell's exact value as a whole number. `12.0` and `1.2e1` count.
@@ -79,7 +83,7 @@ pub(crate) fn integer(cell: &str, mark: Mark) -> Result<i64, Expected> {
         return Ok(value as i64);
     }
     // Past 2^53 an f64 drops digits, so they are read from the text.
-    let plain = plain(cell, '.').or_else(|| plain(cell, ',')).ok_or(WHOLE)?;
+    let plain = normalised(cell, '.').or_else(|| normalised(cell, ',')).ok_or(WHOLE)?;
     let (whole, fraction) = plain.split_once('.').unwrap_or((&plain, ""));
     whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0')).ok_or(WHOLE)
 }
@@ -99,13 +103,15 @@ pub fn leading_number(bytes: &[u8]) -> Option<(f64, usize)> {
 }
 
 /// Reads the likes of `-12.345678` with no branch on the sign or the number of decimals, which in
-/// a table of measurements are as good as random.
+/// a table of measurements are as good as random. On such numbers it takes a half to two thirds of
+/// fast-float2's time, and parsing is most of reading a large CSV file (`benches/run files`).
 ///
 /// Up to 15 digits and their power of ten are both exact as `f64`, so one division rounds correctly.
 #[inline]
 fn short_decimal(bytes: &[u8; 32]) -> Option<(f64, usize)> {
     const POWERS: [f64; 16] =
         [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    /// A 1 in each of 16 bytes.
     const EACH: u128 = u128::MAX / 255;
     let sign = usize::from(bytes[0] == b'-');
     let (mut point, mut whole) = (sign, 0);
@@ -116,6 +122,8 @@ fn short_decimal(bytes: &[u8; 32]) -> Option<(f64, usize)> {
     if bytes[point] != b'.' {
         return None;
     }
+    // The 16 bytes after the point, with each digit as its value. Adding 0x76 sets the high bit of
+    // any byte over 9, and the first of those ends the decimals.
     let lanes = u128::from_le_bytes(*bytes[point + 1..].first_chunk()?) ^ (EACH * 0x30);
     let over_nine = (lanes.wrapping_add(EACH * 0x76) | lanes) & (EACH * 0x80);
     let decimals = over_nine.trailing_zeros() as usize / 8;
@@ -123,6 +131,7 @@ fn short_decimal(bytes: &[u8; 32]) -> Option<(f64, usize)> {
     if decimals == 0 || point - sign + decimals > 15 || bytes[end].eq_ignore_ascii_case(&b'e') {
         return None;
     }
+    // Shifted so that what follows the decimals drops out, and zeros lead them.
     let digits = lanes << (8 * (16 - decimals));
     let fraction = eight_digits(digits as u64) * 100_000_000 + eight_digits((digits >> 64) as u64);
     let size = (f64::from(whole) * POWERS[decimals] + fraction as i64 as f64) / POWERS[decimals];
@@ -137,13 +146,14 @@ fn eight_digits(lanes: u64) -> u64 {
     (fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff
 }
 
+/// The number in a cell whose decimal mark is `mark`.
 fn read(cell: &str, mark: char) -> Option<f64> {
     let direct = (mark == '.').then(|| fast_float2::parse(cell).ok()).flatten();
-    direct.or_else(|| fast_float2::parse(plain(cell, mark)?).ok())
+    direct.or_else(|| fast_float2::parse(normalised(cell, mark)?).ok())
 }
 
 /// `cell` with an ASCII minus, a decimal point and no separators between its thousands.
-fn plain(cell: &str, mark: char) -> Option<String> {
+fn normalised(cell: &str, mark: char) -> Option<String> {
     let digits = cell.strip_prefix(['-', '−']);
     let (sign, digits) = digits.map_or(("", cell), |digits| ("-", digits));
     if !digits.starts_with(|c: char| c.is_ascii_digit() || c == mark || c == '+') {
@@ -155,8 +165,9 @@ fn plain(cell: &str, mark: char) -> Option<String> {
     let mut plain = String::with_capacity(cell.len());
     plain.extend([sign, first]);
     for group in groups {
-        let leads = (1..=3).contains(&first.len()) && !first.starts_with(['0', '+']);
-        if !leads || group.len() != 3 || !group.bytes().all(|digit| digit.is_ascii_digit()) {
+        let can_be_grouped = (1..=3).contains(&first.len()) && !first.starts_with(['0', '+']);
+        if !can_be_grouped || group.len() != 3 || !group.bytes().all(|digit| digit.is_ascii_digit())
+        {
             return None;
         }
         plain.push_str(group);

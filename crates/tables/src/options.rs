@@ -32,6 +32,7 @@ pub(crate) enum NamedId<'t> {
 }
 
 impl ColumnOptions {
+    /// What the user said about this table's ids; `None` if nothing that applies to it.
     pub(crate) fn id_in<'t>(&self, table: &'t Table) -> Result<Option<NamedId<'t>>, Error> {
         for name in &self.id_columns {
             let index = table.index().filter(|_| name.eq_ignore_ascii_case("index"));

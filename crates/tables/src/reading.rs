@@ -41,6 +41,7 @@ pub enum Step {
 }
 
 impl Reading {
+    /// Records the table that decides which rows there are, as [`Step::Read`].
     pub(crate) fn read(
         &mut self,
         ids: &Ids,
@@ -94,7 +95,8 @@ impl fmt::Display for Step {
             }
             Self::Beside { what, column } => write!(f, "{what} in {}", quoted(column)),
             Self::Misclassified { share } => {
-                let decimals = usize::from(*share > 0.0 && *share < 0.01);
+                // A few mistakes must not read as 0%.
+                let decimals = if *share > 0.0 && *share < 0.01 { 1 } else { 0 };
                 write!(f, "{:.decimals$}% are misclassified", 100.0 * share)
             }
         }

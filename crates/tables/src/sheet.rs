@@ -33,6 +33,7 @@ pub struct Sheet<'a> {
 }
 
 /// A sheet that has been read, but whose first row and blank rows may still be in doubt.
+/// [`settle`](Self::settle) decides them.
 pub(crate) struct Unsettled<'a> {
     sheet: Sheet<'a>,
     /// The columns' names if the first row is a header after all.
@@ -49,9 +50,13 @@ impl<'a> Sheet<'a> {
     /// # Errors
     /// If there are no numbers, a cell is not a number, or a row or a column has two readings.
     pub fn new(data: Data<'a>, what: &str, options: &ColumnOptions) -> Result<Self, Error> {
-        let data = alone(data, options)?;
-        let known = [names::EMBEDDINGS, names::TEMPORAL, names::FEATURES, &[what]];
-        let aliases = known.into_iter().find(|aliases| aliases[0] == what).unwrap_or_default();
+        let data = apply_options(data, options)?;
+        let aliases = match what {
+            "embeddings" => names::EMBEDDINGS,
+            "temporal" => names::TEMPORAL,
+            "features" => names::FEATURES,
+            _ => &[what],
+        };
         Unsettled::features(data, aliases, &[], &[], options)?.settle(None, None)
     }
 
@@ -71,8 +76,11 @@ impl<'a> Sheet<'a> {
     }
 }
 
-/// Applies the user's word on the header, and checks their id columns, for a table on its own.
-pub(crate) fn alone<'a>(mut data: Data<'a>, options: &ColumnOptions) -> Result<Data<'a>, Error> {
+/// Applies the options about the header and the ids to a table that is joined to no other.
+pub(crate) fn apply_options<'a>(
+    mut data: Data<'a>,
+    options: &ColumnOptions,
+) -> Result<Data<'a>, Error> {
     if let Content::Table(source) = &mut data.content {
         header::apply(&mut **source, options.header);
         options.check_id_columns(&[source.head()])?;
@@ -113,6 +121,7 @@ impl<'a> Unsettled<'a> {
         Ok(Self { sheet, doubtful_names: None, rest: None, findings: Vec::new() })
     }
 
+    /// Reads the chosen columns, which must be numbers. Errors call their values `what`.
     pub(crate) fn read(
         source: Box<dyn Source>,
         head: &Table,
@@ -123,6 +132,7 @@ impl<'a> Unsettled<'a> {
         Self::read_with(source, head, choice, others, Texts::Refused, what)
     }
 
+    /// As [`read`](Self::read), where `texts` says what becomes of a column that is not numbers.
     pub(crate) fn read_with(
         source: Box<dyn Source>,
         head: &Table,
@@ -145,7 +155,7 @@ impl<'a> Unsettled<'a> {
     }
 
     /// Decides what is in doubt by the `expected` number of rows, if another table gives one, or
-    /// else by the user's word on the header.
+    /// else by `--header` or `--no-header`.
     pub(crate) fn settle(
         self,
         expected: Option<usize>,
@@ -204,6 +214,7 @@ fn column_names(head: &Table, positions: &[usize], width: usize) -> Result<Colum
     named(names, head.origin())
 }
 
+/// The columns with these names. `0,1,2,…` are positions, and no names.
 fn named(names: Vec<String>, origin: &Origin) -> Result<Columns, Error> {
     if names::count_from_zero(names.iter().map(String::as_str)) {
         return Ok(Columns::unnamed(names.len()));
@@ -228,17 +239,8 @@ fn check_no_blank_row(sheet: &Sheet<'_>) -> Result<(), Error> {
 /// A spreadsheet's row of totals is no item, but an item may be called `sum`.
 fn check_no_totals(sheet: &Sheet<'_>) -> Result<(), Error> {
     let Some([above @ .., name]) = sheet.ids.names() else { return Ok(()) };
-    let (values, last) = (sheet.values.view(), above.len());
-    let is_numeric = |column: &usize| sheet.columns.categories(*column).is_none();
-    let is_summed = |column: usize| {
-        let known = (0..last).map(|row| values.get(row, column)).filter(|value| !value.is_nan());
-        let total = values.get(last, column);
-        (known.sum::<f64>() - total).abs() < 1e-3 * total.abs()
-    };
-    if last > 1
-        && names::is_among(name, names::TOTALS)
-        && (0..values.dim().1).filter(is_numeric).any(is_summed)
-    {
+    let last = above.len();
+    if last > 1 && names::is_among(name, names::TOTALS) && has_column_summed_in(sheet, last) {
         return Err(sheet.ids.place(last).invalid(format!(
             "the row {} sums the rows above it; delete it if it is a total, or move it up if it \
              is an item",
@@ -246,4 +248,17 @@ fn check_no_totals(sheet: &Sheet<'_>) -> Result<(), Error> {
         )));
     }
     Ok(())
+}
+
+/// Whether a numeric column's value in the row `last` is the sum of those above, but for rounding.
+fn has_column_summed_in(sheet: &Sheet<'_>, last: usize) -> bool {
+    let values = sheet.values.view();
+    let mut numeric =
+        (0..values.dim().1).filter(|&column| sheet.columns.categories(column).is_none());
+    numeric.any(|column| {
+        let above = (0..last).map(|row| values.get(row, column));
+        let sum: f64 = above.filter(|value| !value.is_nan()).sum();
+        let total = values.get(last, column);
+        (sum - total).abs() < 1e-3 * total.abs()
+    })
 }

@@ -8,7 +8,7 @@ use crate::ids::Ids;
 use crate::listing::{self, Listing, Role};
 use crate::options::ColumnOptions;
 use crate::reading::{Reading, Step};
-use crate::sheet::Unsettled;
+use crate::sheet::{Sheet, Unsettled};
 use crate::table::Table;
 use crate::{header, names};
 
@@ -60,42 +60,32 @@ impl<'a> TrainingData<'a> {
         if let Content::Table(source) = &mut features.content {
             header::apply(&mut **source, options.header);
         }
-        let head = features.head();
-        let apart =
-            [Some(&targets), groups.as_ref()].into_iter().flatten().filter_map(Outcome::head);
-        options.check_id_columns(&Vec::from_iter(head.clone().into_iter().chain(apart)))?;
+        let heads = [features.head(), targets.head(), groups.as_ref().and_then(Outcome::head)];
+        options.check_id_columns(&Vec::from_iter(heads.into_iter().flatten()))?;
+
+        // The outcomes are found first, so that their columns do not become features.
         let targets = targets.find(&features, Role::Labels, options)?;
         let groups =
             groups.map(|groups| groups.find(&features, Role::Groups, options)).transpose()?;
-
-        let outcomes = || std::iter::once(&targets).chain(&groups);
-        let names: Vec<&str> = outcomes().map(Found::name).collect();
-        let beside: Vec<usize> = outcomes().filter_map(Found::position).collect();
-        let mut unsettled =
-            Unsettled::features(features, names::FEATURES, &names, &beside, options)?;
-        let rest = unsettled.rest.take();
-        let expected = match &targets {
-            Found::Apart(listing) => listing.certain_rows(),
-            // A blank row has no target, so it is no example.
-            Found::Column { .. } => unsettled.certain_rows(),
-        };
-        let mut sheet = unsettled.settle(expected, None)?;
-        sheet
-            .left_out
-            .retain(|name| !outcomes().any(|own| own.position().is_some() && own.name() == name));
+        let (sheet, table) = read_features(features, &targets, groups.as_ref(), options)?;
 
         let mut reading = Reading::default();
         reading.read(&sheet.ids, "rows", sheet.columns.len(), "features");
         reading.left_out(&sheet.left_out);
         let (ids, features) = sheet.into_features()?;
-        let mut join =
-            |found: Found, what| found.join(rest.as_ref(), &ids, what, options, &mut reading);
-        let (listing, rows) = join(targets, "targets")?;
+
+        let (listing, rows) =
+            targets.join(table.as_ref(), &ids, "targets", options, &mut reading)?;
         let targets =
             rows.iter().map(|&row| listing.values().number(row)).collect::<Result<_, _>>()?;
-        let groups = groups.map(|groups| join(groups, "groups")).transpose()?;
-        let groups = groups
-            .map(|(own, rows)| listing::groups(rows.iter().map(|&row| own.values().text(row))));
+        let groups = match groups {
+            Some(groups) => {
+                let (listing, rows) =
+                    groups.join(table.as_ref(), &ids, "groups", options, &mut reading)?;
+                Some(listing::groups(rows.iter().map(|&row| listing.values().text(row))))
+            }
+            None => None,
+        };
         Ok(Self { ids, features, targets, groups, reading })
     }
 
@@ -107,6 +97,34 @@ impl<'a> TrainingData<'a> {
         let examples = Examples::new(&self.features, &self.targets)?;
         self.groups.iter().try_fold(examples, Examples::with_groups)
     }
+}
+
+/// Every column but the outcomes. Also the table, with those of the outcomes that are its columns.
+fn read_features<'a>(
+    data: Data<'a>,
+    targets: &Found,
+    groups: Option<&Found>,
+    options: &ColumnOptions,
+) -> Result<(Sheet<'a>, Option<Table>), Error> {
+    let outcomes: Vec<&Found> = std::iter::once(targets).chain(groups).collect();
+    let outcome_names: Vec<&str> = outcomes.iter().map(|outcome| outcome.name()).collect();
+    let positions: Vec<usize> = outcomes.iter().filter_map(|outcome| outcome.position()).collect();
+    let mut unsettled =
+        Unsettled::features(data, names::FEATURES, &outcome_names, &positions, options)?;
+    let table = unsettled.rest.take();
+    let expected_rows = match targets {
+        Found::Apart(listing) => listing.certain_rows(),
+        // A blank row has no target, so it is no example.
+        Found::Column { .. } => unsettled.certain_rows(),
+    };
+    let mut sheet = unsettled.settle(expected_rows, None)?;
+    // An outcome's own column is used, so it is not reported as left out.
+    for outcome in outcomes {
+        if let Found::Column { name, .. } = outcome {
+            sheet.left_out.retain(|left_out| left_out != name);
+        }
+    }
+    Ok((sheet, table))
 }
 
 impl Outcome<'_> {
@@ -139,10 +157,11 @@ impl Outcome<'_> {
             }
         };
         let aliases = if role == Role::Labels { names::LABEL } else { names::GROUP };
-        let usual = || head.find_role(aliases, "in place of the file");
         let column = match name {
             Some(name) => head.column(&name)?,
-            None => usual()?.ok_or_else(|| head.missing(aliases[0]))?,
+            None => head
+                .find_role(aliases, "in place of the file")?
+                .ok_or_else(|| head.missing(aliases[0]))?,
         };
         Ok(Found::Column { position: column.position(), name: column.name().into() })
     }

@@ -19,11 +19,12 @@ use crate::{matrix, names};
 /// What to make of columns that are not numbers.
 #[derive(Clone, Copy)]
 pub(crate) enum Texts<'a> {
+    /// They are an error.
     Refused,
     /// Each is a categorical feature.
     Categories(&'a ColumnOptions),
-    /// The chosen columns are these, in order, and some of them have categories to be matched.
-    Of(&'a Columns),
+    /// The chosen columns are a model's, in order. Text is matched to the model's categories.
+    OfModel(&'a Columns),
 }
 
 /// A table's chosen columns.
@@ -32,8 +33,9 @@ pub(crate) struct Values {
     pub(crate) matrix: Matrix<'static>,
     /// The table's columns that are in the matrix, in its order.
     pub(crate) positions: Vec<usize>,
-    /// Both by column of the matrix.
+    /// The categories of each categorical column of the matrix.
     pub(crate) categories: Vec<(usize, Categories)>,
+    /// What matching a model's categories found, by column of the matrix.
     pub(crate) findings: Vec<(usize, Finding)>,
     /// The table, with the further columns that were asked for.
     pub(crate) table: Table,
@@ -51,47 +53,41 @@ impl Values {
         others: &[usize],
         texts: Texts<'_>,
     ) -> Result<Self, Error> {
-        let mut positions = choice.values.clone();
-        let mut categorical = categorical_columns(head, &positions, texts)?;
-        let numeric: Vec<usize> =
-            positions.iter().copied().filter(|at| !categorical.contains_key(at)).collect();
-        let mut others: Vec<usize> = others.iter().chain(categorical.keys()).copied().collect();
-        others.extend(choice.id.map(|id| id.position));
-        let may_reconsider =
-            matches!(texts, Texts::Categories(_)) && choice.id.is_some_and(|id| id.is_presumed);
-        others.extend(head.index().filter(|_| may_reconsider).map(Column::position));
-        others.sort_unstable();
-        others.dedup();
-        let (numbers, table) = read_values(source, head, &numeric, &others)?;
+        let mut categorical = categorical_columns(head, &choice.values, texts)?;
+        let mut numeric = choice.values.clone();
+        numeric.retain(|position| !categorical.contains_key(position));
+        let presumed_id = choice.id.filter(|id| id.is_presumed).map(|id| id.position);
+        // Such an id may turn out to be a category, and then the index takes its place.
+        let id_may_be_feature = presumed_id.is_some() && matches!(texts, Texts::Categories(_));
+        let spare_id = head.index().filter(|_| id_may_be_feature).map(Column::position);
 
-        let mut id = choice.id.map(|id| table.at(id.position));
-        let mut ids = ids_in(id, &table);
-        if let Some(presumed) = id.filter(|_| choice.id.is_some_and(|id| id.is_presumed))
+        let mut as_text: Vec<usize> = others.iter().chain(categorical.keys()).copied().collect();
+        as_text.extend(choice.id.map(|id| id.position));
+        as_text.extend(spare_id);
+        as_text.sort_unstable();
+        as_text.dedup();
+        let (matrix, table) = read_values(source, head, &numeric, &as_text)?;
+
+        let mut positions = choice.values.clone();
+        let mut ids = ids_in(choice.id.map(|id| id.position), &table);
+        if let Some(position) = presumed_id
             && let Some(row) = ids.first_repeat()
         {
-            if !(may_reconsider && is_category_after_all(presumed, head, &positions)) {
-                return Err(presumed.unexpected(
+            let column = table.at(position);
+            if !(id_may_be_feature && is_category_after_all(column, head, &positions)) {
+                return Err(column.unexpected(
                     row,
                     "an id that no other row has; if this column holds no ids, name the one that \
                      does with --id-column, or say `--id-column none`",
                 ));
             }
-            categorical.insert(presumed.position(), None);
-            positions.insert(
-                positions.partition_point(|&at| at < presumed.position()),
-                presumed.position(),
-            );
-            id = head.index().map(|index| table.at(index.position()));
-            ids = ids_in(id, &table);
+            categorical.insert(position, None);
+            let place = positions.partition_point(|&other| other < position);
+            positions.insert(place, position);
+            ids = ids_in(spare_id, &table);
         }
-        let mut values = Self {
-            ids,
-            matrix: numbers,
-            positions,
-            categories: Vec::new(),
-            findings: Vec::new(),
-            table,
-        };
+        let mut values =
+            Self { ids, matrix, positions, categories: Vec::new(), findings: Vec::new(), table };
         if !categorical.is_empty() {
             values.add_codes(head, &categorical)?;
         }
@@ -100,12 +96,14 @@ impl Values {
 
     /// Puts the categorical columns in their places among the numeric ones.
     fn add_codes(&mut self, head: &Table, categorical: &Categorical<'_>) -> Result<(), Error> {
-        let columns = first_columns(head, &self.positions);
-        let chosen: Vec<_> =
-            columns.filter_map(|(at, first)| Some((first, at, *categorical.get(&at)?))).collect();
-        let encoded = chosen.into_par_iter().map(|(column, position, wanted)| match wanted {
-            Some(wanted) => Ok((column, categorical::encode_as(self.table.at(position), wanted)?)),
-            None => Ok((column, categorical::encode(self.table.at(position)))),
+        let mut places: Vec<(usize, usize)> = first_columns(head, &self.positions).collect();
+        places.retain(|(position, _)| categorical.contains_key(position));
+        let encoded = places.into_par_iter().map(|(position, column)| {
+            let cells = self.table.at(position);
+            match categorical[&position] {
+                Some(wanted) => Ok((column, categorical::encode_as(cells, wanted)?)),
+                None => Ok((column, categorical::encode(cells))),
+            }
         });
         // In two steps, so that the error is the first column's on any number of threads.
         let encoded: Vec<Result<_, Error>> = encoded.collect();
@@ -119,8 +117,11 @@ impl Values {
     }
 }
 
-fn ids_in(column: Option<Column<'_>>, table: &Table) -> Ids {
-    column.map_or_else(|| Ids::numbered(table.origin().clone(), table.rows()), Ids::of_column)
+fn ids_in(position: Option<usize>, table: &Table) -> Ids {
+    match position {
+        Some(position) => Ids::of_column(table.at(position)),
+        None => Ids::numbered(table.origin().clone(), table.rows()),
+    }
 }
 
 /// Each position, with the column of the matrix at which it starts. A list takes several.
@@ -137,29 +138,34 @@ fn categorical_columns<'a>(
     positions: &[usize],
     texts: Texts<'a>,
 ) -> Result<Categorical<'a>, Error> {
-    Ok(match texts {
-        Texts::Refused => Categorical::new(),
+    let is_list = |position| matrix::list_width(head.at(position)).is_some();
+    let mut found = Categorical::new();
+    match texts {
+        Texts::Refused => {}
         Texts::Categories(options) => {
-            let named =
-                options.categorical_columns.iter().map(|name| Ok(head.column(name)?.position()));
-            let named: Vec<usize> = named.collect::<Result<_, Error>>()?;
-            let is_chosen =
-                |at: &usize| named.contains(at) || categorical::is_categorical(head.at(*at));
-            let is_plain = |at: &usize| matrix::list_width(head.at(*at)).is_none();
-            positions
-                .iter()
-                .copied()
-                .filter(is_chosen)
-                .filter(is_plain)
-                .map(|at| (at, None))
-                .collect()
+            let mut declared = HashSet::new();
+            for name in &options.categorical_columns {
+                declared.insert(head.column(name)?.position());
+            }
+            for &position in positions {
+                let is_categorical =
+                    declared.contains(&position) || categorical::is_categorical(head.at(position));
+                if is_categorical && !is_list(position) {
+                    found.insert(position, None);
+                }
+            }
         }
-        Texts::Of(wanted) => {
-            let columns = first_columns(head, positions)
-                .filter(|&(at, _)| matrix::list_width(head.at(at)).is_none());
-            columns.filter_map(|(at, first)| Some((at, Some(wanted.categories(first)?)))).collect()
+        Texts::OfModel(wanted) => {
+            for (position, column) in first_columns(head, positions) {
+                if let Some(categories) = wanted.categories(column)
+                    && !is_list(position)
+                {
+                    found.insert(position, Some(categories));
+                }
+            }
         }
-    })
+    }
+    Ok(found)
 }
 
 /// Whether text that was presumed to be ids, since its first cells all differ, is a category of many
@@ -170,8 +176,9 @@ fn is_category_after_all(column: Column<'_>, head: &Table, features: &[usize]) -
         names::says_input(other.name()) && other.kind() != Kind::Fractional && other.is_distinct()
     };
     let distinct = column.texts().collect::<HashSet<_>>().len();
+    let many_repeat = 10 * distinct <= 9 * column.rows();
     categorical::is_categorical(head.at(column.position()))
-        && 10 * distinct <= 9 * column.rows()
+        && many_repeat
         && !features.iter().any(could_be_ids)
 }
 
@@ -195,6 +202,8 @@ fn interleaved(numbers: MatrixView<'_>, encoded: &[(usize, Encoded)]) -> Array2<
     Array2::from_shape_vec((rows, width), values).expect("there is a value for each row and column")
 }
 
+/// The columns at `positions` as a matrix, and a table with the `others`. A source can parse plain
+/// columns straight into the matrix, but not lists.
 fn read_values(
     source: Box<dyn Source>,
     head: &Table,

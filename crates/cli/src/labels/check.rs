@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
+use faultrank::io::dialogue::SuiteDialogue;
 use faultrank::io::suite::{Answers, Ledger, SuiteFile};
 use faultrank::io::write_text;
 use faultrank::isonoise::{
@@ -13,8 +14,7 @@ use faultrank::report::labels::check_page;
 use faultrank::tables::suite::question_records;
 
 use super::options::{Running, Settings, SuiteArgs};
-use super::person::Person;
-use crate::{Context, OutputPath};
+use crate::{Context, OutputPath, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Check {
@@ -62,10 +62,10 @@ impl Check {
         }
         let transcript = self.ask(context, &file, &isolator)?;
         if let Some(path) = &self.report {
-            let (name, doubts) =
-                (self.suite.suite.display(), isolator.posterior.rank_after(&transcript)?);
+            let name = self.suite.suite.to_string_lossy();
+            let doubts = isolator.posterior.rank_after(&transcript)?;
             let id = |row| file.ids().get(row).into_owned();
-            write_text(path, &check_page(&name.to_string(), &transcript, &doubts, &id).to_html())?;
+            write_text(path, &check_page(&name, &transcript, &doubts, &id).to_html())?;
         }
         let condition = FailureCondition::learn(&transcript.corrected());
         context
@@ -74,11 +74,11 @@ impl Check {
     }
 
     fn exchange_path(&self) -> Option<PathBuf> {
-        let beside_suite = || self.suite.suite.with_added_extension("exchange.json");
-        self.exchange
-            .as_deref()
-            .map(Path::to_owned)
-            .or_else(|| self.answers.is_none().then(beside_suite))
+        match (&self.exchange, &self.answers) {
+            (Some(path), _) => Some(path.to_path_buf()),
+            (None, None) => Some(self.suite.suite.with_added_extension("exchange.json")),
+            (None, Some(_)) => None,
+        }
     }
 
     fn ask(
@@ -97,31 +97,21 @@ impl Check {
         let mut exchange =
             Exchange::new(start, isolator).with_budget(self.budget.unwrap_or(usize::MAX));
 
-        let ending = if let Some(answers) = &self.answers {
-            let save =
-                |transcript: &Transcript| ledger.save_answers(transcript).map_err(Error::custom);
-            exchange.run(&mut Answers::read(answers, file)?, save)?
+        let ending = if let Some(path) = &self.answers {
+            ledger.consult(&mut exchange, &mut Answers::read(path, file)?)?
         } else {
-            // Before the first question, so that no answer is given that cannot be kept.
-            if exchange.next_question()?.is_some() {
-                let saved = ledger.save_answers(exchange.transcript());
-                saved.context("answers cannot be saved; set --exchange")?;
-            }
             let heading = |row| format!("Row {}", file.ids().get(row));
-            let mut person = Person::new(file.suite().inputs().clone(), &heading);
-            exchange
-                .run(&mut person, |transcript| ledger.save(transcript).map_err(Error::custom))?
+            let inputs = file.suite().inputs().clone();
+            let mut person = SuiteDialogue::new(terminal::console(), inputs, &heading);
+            ledger.converse(&mut exchange, &mut person)?
         };
         let transcript = exchange.transcript();
-        ledger.save(transcript)?;
-
-        let (asked, corrected) = (transcript.answers().len(), transcript.corrections().count());
-        context.note(format_args!("{asked} asked, {corrected} corrected; {ending}"));
+        context.note(format_args!("{transcript}; {ending}"));
         if ending == Ending::Stopped {
             context
                 .note("run this again to carry on; `labels rank` lists the doubts without asking");
         }
-        if corrected > 0 && self.out.is_none() {
+        if transcript.corrections().next().is_some() && self.out.is_none() {
             context.note("add --out FILE to write the corrected suite");
         }
         Ok(transcript.clone())

@@ -48,7 +48,8 @@ impl Evaluate {
         let progress = context.progress();
         let (name, trials) = self.trials(context.seed, &progress)?;
         let isolators = IsolatorKind::ALL.map(|kind| self.settings.isolator(kind, context.seed));
-        let methods = isolators.each_ref().map(|own| (own.kind.name(), own as &dyn Isolator));
+        let methods =
+            isolators.each_ref().map(|method| (method.kind.name(), method as &dyn Isolator));
         let evaluation = evaluate(&trials, &methods, &progress)?;
         drop(progress);
         context.note(format_args!("checked {} suites from {name}", trials.len()));
@@ -67,10 +68,8 @@ impl Evaluate {
                 let learning = Learn2Fix { seed, ..Learn2Fix::default() };
                 let experiment =
                     Experiment { noise_levels: self.noise.clone(), runs: self.runs, learning };
-                Ok((
-                    name.clone(),
-                    experiment.trials(name, &program, &reference, failing, progress)?,
-                ))
+                let trials = experiment.trials(name, &program, &reference, failing, progress)?;
+                Ok((name.clone(), trials))
             }
             _ => bail!("give a table of suites, or --program, --reference and --failing"),
         }

@@ -29,7 +29,7 @@ impl Find {
         let (rows, texts) = self.audit.read(context)?;
         let settings = self.audit.settings(context.seed);
         let audit = find(&rows.sources()?, &rows.labels, &settings, &context.progress())?;
-        audit.notes().iter().for_each(|note| context.note(note));
+        context.notes(audit.notes());
         context.note(&audit);
         if let Some(path) = &self.report {
             let id = |row| rows.ids.get(row).into_owned();

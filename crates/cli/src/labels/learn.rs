@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use faultrank::io::dialogue::SuiteDialogue;
 use faultrank::io::{self, suite::resume_suite};
 use faultrank::isonoise::{
     Careless, Error, FailureCondition, Labeller, Learn2Fix, Reference, Suite,
@@ -11,8 +12,7 @@ use faultrank::tables::suite::suite_records;
 use faultrank::{Progress, Silent};
 
 use super::options::{Inputs, Running};
-use super::person::Person;
-use crate::{Context, OutputPath};
+use crate::{Context, OutputPath, terminal};
 
 /// Where a person's labels go unless they say otherwise, so that an interrupt loses none.
 const DEFAULT_OUT: &str = "learned-suite.csv";
@@ -50,7 +50,9 @@ impl Learn {
         let reference = self.reference.as_ref().map(executable).transpose()?;
         let mut suite = Learn2Fix::start(&program, &self.failing.0)?;
         let mut reference = reference.as_ref().map(|reference| Reference(reference));
-        reference.map(|reference| reference.check_fails(&suite.tests()[0])).transpose()?;
+        if let Some(reference) = reference {
+            reference.check_fails(&suite.tests()[0])?;
+        }
 
         let out = self.out.as_deref().or(reference.is_none().then_some(Path::new(DEFAULT_OUT)));
         if let Some(path) = out
@@ -62,13 +64,14 @@ impl Learn {
                 path.display()
             ));
         }
-        let save = |suite: &Suite| {
-            let write = |path| io::save(path, &suite_records(suite));
-            out.map_or(Ok(()), write).map_err(Error::custom)
+        let save = |suite: &Suite| match out {
+            Some(path) => io::save(path, &suite_records(suite)).map_err(Error::custom),
+            None => Ok(()),
         };
 
         let heading = |row| format!("Test {row} of {}", self.budget);
-        let (mut person, bar) = (Person::new(suite.inputs().clone(), &heading), context.progress());
+        let mut person = SuiteDialogue::new(terminal::console(), suite.inputs().clone(), &heading);
+        let bar = context.progress();
         // A bar would draw over the questions.
         let (labeller, progress): (&mut dyn Labeller, &dyn Progress) = match &mut reference {
             Some(reference) => (reference, &bar),

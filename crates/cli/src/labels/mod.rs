@@ -5,11 +5,8 @@ mod evaluate;
 mod find;
 mod learn;
 mod options;
-mod person;
-mod prompt;
 mod rank;
 mod review;
-mod reviewer;
 
 use crate::Context;
 

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use faultrank::inputs::audit::{self, Ending, Limits};
+use faultrank::inputs::audit::{Ending, Limits};
+use faultrank::io::dialogue::ReviewDialogue;
 use faultrank::io::{ReviewLedger, open};
 use faultrank::report::labels::AuditPage;
+use faultrank::tables::names;
 use faultrank::tables::results::audit::answer_records;
-use faultrank::tables::{JoinedRows, names};
 
 use super::options::AuditArgs;
-use super::reviewer::Person;
-use crate::{Context, OutputPath};
+use crate::{Context, OutputPath, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Review {
@@ -57,13 +57,21 @@ impl Review {
         let limits = Limits { budget: self.budget, threshold: self.threshold, sample: self.sample };
         let review = ledger.open(&self.audit.settings(context.seed), &context.progress())?;
         let mut review = review.with_limits(limits)?;
-        review.audit().notes().iter().for_each(|note| context.note(note));
+        context.notes(review.audit().notes());
         if let Some(path) = log.filter(|_| !review.log().answers().is_empty()) {
             context
                 .note(format_args!("resuming from {}; remove it to start afresh", path.display()));
         }
 
-        let ending = self.ask(&rows, &texts, &mut review, &mut ledger, context)?;
+        let ending = if let Some(path) = &self.answers {
+            let table = open(path, names::arrays::ANSWERS)?;
+            let answers = rows.answers(table, &self.audit.source.columns())?;
+            review.consult(&answers, &context.progress())?
+        } else {
+            let console = terminal::console();
+            let mut person = ReviewDialogue::new(console, &rows.ids, &rows.classes, &texts);
+            ledger.converse(&mut review, &mut person)?
+        };
         ledger.save(&review)?;
         context.note(ending);
         context.note(review.summary());
@@ -80,25 +88,5 @@ impl Review {
             self.audit.write_page(AuditPage::of_review(&review, &id), &rows, &texts, path)?;
         }
         context.print(&answer_records(&review, &rows.ids))
-    }
-
-    fn ask(
-        &self,
-        rows: &JoinedRows<'_>,
-        texts: &[String],
-        review: &mut audit::Review,
-        ledger: &mut ReviewLedger<'_, '_>,
-        context: &Context,
-    ) -> Result<Ending> {
-        if let Some(path) = &self.answers {
-            let table = open(path, names::arrays::ANSWERS)?;
-            let answers = rows.answers(table, &self.audit.source.columns())?;
-            return Ok(review.consult(&answers, &context.progress())?);
-        }
-        // Before the first question, so that no answer is given that cannot be kept.
-        ledger.save(review)?;
-        let mut person = Person::new(&rows.ids, &rows.classes, texts);
-        Ok(review
-            .run(&mut person, &mut |review| ledger.save(review).map_err(audit::Error::custom))?)
     }
 }

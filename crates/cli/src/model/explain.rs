@@ -35,7 +35,7 @@ impl Explain {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let applied = self.files.read()?;
         context.note(&applied.rows.reading);
-        applied.notes().iter().for_each(|note| context.note(note));
+        context.notes(applied.notes());
         let (columns, options) = (applied.model.columns(), self.files.rows.options());
         let background = self.background.map(|path| io::read_features(path, columns, &options));
         let background = background.transpose()?.map(|rows| rows.features);

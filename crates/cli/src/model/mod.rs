@@ -43,7 +43,7 @@ impl Score {
     fn run(self, context: &Context) -> Result<()> {
         let applied = self.files.read()?;
         let (records, notes) = applied.scores(self.probability)?;
-        notes.iter().for_each(|note| context.note(note));
+        context.notes(&notes);
         context.print_or_save(&records, self.files.out.as_deref())?;
         // Afterwards, so that a closed pipe ends the command in silence.
         context.note(&applied.rows.reading);

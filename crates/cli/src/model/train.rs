@@ -88,7 +88,7 @@ impl Train {
         let trained = data.train(&trainer, &context.progress())?;
         io::write_text(&self.out, &trained.model.to_json())?;
         context.note(format!("saved {}, {trained}", self.out.display()));
-        trained.notes.iter().for_each(|note| context.note(note));
+        context.notes(&trained.notes);
         Ok(())
     }
 }

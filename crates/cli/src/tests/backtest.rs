@@ -6,7 +6,7 @@ use faultrank::io::{save, write_text};
 use faultrank::report::history::backtest_page;
 use faultrank::tables::history::{backtest_records, curve_records};
 
-use super::options::{Columns, HistoryPath, METHODS, Settings, show};
+use super::options::{Columns, HistoryPath, METHODS, Settings};
 use crate::{Context, OutputPath};
 
 #[derive(clap::Args)]
@@ -55,7 +55,7 @@ impl BacktestMethods {
         let scored =
             if self.report.is_some() { backtest.clone().with_subsets() } else { backtest.clone() };
         let found = source.backtest(&scored, &context.progress())?;
-        show(&found.notes, context);
+        context.notes(&found.notes);
         if let Some(path) = &self.orders {
             source.write_orders(&backtest, path, &context.progress())?;
         }

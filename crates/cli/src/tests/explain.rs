@@ -10,7 +10,7 @@ use faultrank::io::write_text;
 use faultrank::report::history::study_page;
 use faultrank::tables::history::study_records;
 
-use super::options::{Changes, Columns, HistoryPath, METHODS, Settings, show};
+use super::options::{Changes, Columns, HistoryPath, METHODS, Settings};
 use crate::context::Format;
 use crate::{Context, OutputPath};
 
@@ -62,14 +62,9 @@ impl Explain {
         let subject = match self.build {
             Some(id) => Subject::Recorded(id),
             None => {
-                let (list, change) =
-                    (self.tests.map(read_suite).transpose()?, self.changes.read()?);
-                source.next_build(
-                    list,
-                    &change,
-                    self.changes.branch.as_deref(),
-                    &context.progress(),
-                )?
+                let list = self.tests.map(read_suite).transpose()?;
+                let branch = self.changes.branch.as_deref();
+                source.next_build(list, &self.changes.read()?, branch, &context.progress())?
             }
         };
         let questions = Questions {
@@ -82,7 +77,7 @@ impl Explain {
             span: self.span,
         };
         let study = source.explain(&method, &questions, &context.progress())?;
-        show(&study.notes, context);
+        context.notes(&study.notes);
         if let Some(path) = &self.report {
             write_text(path, &study_page(&study.result).to_html())?;
         }

@@ -5,7 +5,7 @@ use faultrank::history::FlakySearch;
 use faultrank::io::write_text;
 use faultrank::tables::history::flaky_records;
 
-use super::options::{Columns, HistoryPath, lines, show};
+use super::options::{Columns, HistoryPath, lines};
 use crate::{Context, OutputPath};
 
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ impl Flaky {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let search = FlakySearch { span: self.span, quarantine_above: self.quarantine_above };
         let found = self.history.open(self.columns)?.flaky(&search, &context.progress())?;
-        show(&found.notes, context);
+        context.notes(&found.notes);
         if let Some(path) = &self.quarantine {
             write_text(path, &lines(found.result.quarantine()))?;
         }

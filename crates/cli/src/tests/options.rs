@@ -3,10 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use faultrank::ci::{Change, Note, TableOptions, ZeroMeans};
+use faultrank::ci::{Change, Source, TableOptions, ZeroMeans};
 use faultrank::history::{Inputs, Objective, Tuning};
-
-use crate::Context;
 
 /// The history to look at.
 #[derive(clap::Args)]
@@ -27,8 +25,8 @@ impl HistoryPath {
         self.path.as_deref().or(self.history.as_deref()).expect("clap requires one of them")
     }
 
-    pub(super) fn open(&self, columns: Columns) -> Result<faultrank::ci::Source> {
-        let source = faultrank::ci::Source::open(self.path(), &columns.into())?;
+    pub(super) fn open(&self, columns: Columns) -> Result<Source> {
+        let source = Source::open(self.path(), &columns.into())?;
         Ok(source.of_variant(self.variant.as_deref()))
     }
 }
@@ -168,10 +166,6 @@ impl Settings {
             }),
         }
     }
-}
-
-pub(super) fn show(notes: &[Note], context: &Context) {
-    notes.iter().for_each(|note| context.note(note));
 }
 
 /// Names, one to a line.

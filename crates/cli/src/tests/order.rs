@@ -146,7 +146,8 @@ impl OrderTests {
         };
         let source = Source::open_or_empty(&self.history, &self.columns.into())?;
         let ordered = request.run(source, &context.progress())?;
-        let handed = request.runner.map(|own| ordered.hand_over(own, ".".as_ref())).transpose()?;
+        let handed =
+            request.runner.map(|runner| ordered.hand_over(runner, ".".as_ref())).transpose()?;
 
         let left_out = lines(ordered.left_out());
         for note in &ordered.notes {

@@ -7,7 +7,7 @@ use faultrank::ci::{self, HistoryTable, Recording, Source, TableOptions};
 use faultrank::io::{OutputFormat, write_text, write_whole};
 use faultrank::report::history::results_summary;
 
-use super::options::{Changes, Columns, show};
+use super::options::{Changes, Columns};
 use crate::context::Format;
 use crate::{Context, OutputPath};
 
@@ -34,11 +34,12 @@ pub(crate) struct Record {
 
 impl Record {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (reports, change) = (ci::read_reports(&self.reports)?, self.changes.read()?);
+        let reports = ci::read_reports(&self.reports)?;
+        let change = self.changes.read()?;
         let Self { build, variant, changes: Changes { branch, .. }, .. } = self;
         let recording = Recording { build, branch, variant, change };
         let recorded = ci::record(&self.history, &recording, &reports, &context.progress())?;
-        show(&recorded.notes, context);
+        context.notes(&recorded.notes);
         if let Some(path) = &self.summary {
             write_text(path, &results_summary(reports.runs()))?;
         }
@@ -62,7 +63,7 @@ impl Import {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let source = Source::open(&self.source, &self.columns.into())?;
         let merged = ci::import(&self.history, &source, &context.progress())?;
-        show(&merged.notes, context);
+        context.notes(&merged.notes);
         context.print(&merged.to_records())
     }
 }
@@ -83,7 +84,7 @@ pub(crate) struct Export {
 impl Export {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let source = Source::open(&self.history, &TableOptions::default())?;
-        show(&source.notes(), context);
+        context.notes(source.notes());
         let (builds, out) = (source.builds(), self.table.or(self.out));
         match (&out, context.format()) {
             (Some(path), _) if ci::Store::is_at(path) => {

@@ -74,7 +74,7 @@ impl FeaturesCommand {
             }
             (None, None) => unreachable!("clap requires one of them"),
         };
-        done.notes.iter().for_each(|note| context.note(note));
+        context.notes(&done.notes);
         let mut counts = Records::new(["clips", "cached", "refused"]);
         counts.push([done.clips, done.cached, done.refused.len()].map(Into::into));
         let printed = context.print(&counts);
@@ -88,7 +88,7 @@ impl NoiseCommand {
         let clips = Clips::in_folder(&self.clips)?.allow_damaged(self.allow_damaged);
         let noise = Noise { kind: self.kind, strength: self.strength, seed: context.seed };
         let done = noise.rewrite(&clips, &self.out, &context.progress())?;
-        clips.notes().iter().chain(&done.notes()).for_each(|note| context.note(note));
+        context.notes(clips.notes().iter().chain(&done.notes()));
         let mut counts = Records::new(["clips", "refused"]);
         counts.push([done.written, done.refused.len()].map(Into::into));
         let printed = context.print(&counts);

@@ -55,7 +55,7 @@ impl ClipOptions {
         ids: &[String],
     ) -> Result<Extraction> {
         let features = self.settings()?.features(folder, ids, &context.progress())?;
-        features.notes().iter().for_each(|note| context.note(note));
+        context.notes(features.notes());
         Ok(features)
     }
 

@@ -1,5 +1,6 @@
 //! Arrays: NumPy's `.npy` and `.npz`, and safetensors.
 
+pub(crate) mod column;
 mod member;
 pub(crate) mod npy;
 pub(crate) mod npz;

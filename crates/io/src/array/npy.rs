@@ -112,21 +112,3 @@ pub fn write_npy<'a>(path: impl AsRef<Path>, matrix: impl Into<Matrix<'a>>) -> R
         MatrixView::F64(values) => write(out, values),
     })
 }
-
-/// Writes an array with one axis, of whole numbers if every one of `cells` is one, and else of text.
-pub(crate) fn write_column(out: &mut dyn io::Write, cells: &[&str]) -> io::Result<()> {
-    let shape = [cells.len() as u64];
-    let whole = |cell: &&str| if cell.is_empty() { Ok(-1) } else { cell.parse::<i64>() };
-    if let Ok(numbers) = cells.iter().map(whole).collect::<Result<Vec<_>, _>>() {
-        let options = npyz::WriteOptions::new().default_dtype().shape(&shape);
-        let mut writer = options.writer(out).begin_nd()?;
-        writer.extend(numbers)?;
-        return writer.finish();
-    }
-    let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(1);
-    let kind = format!("<U{width}").parse().map_err(invalid)?;
-    let options = npyz::WriteOptions::<str>::new().dtype(DType::Plain(kind)).shape(&shape);
-    let mut writer = options.writer(out).begin_nd()?;
-    cells.iter().try_for_each(|cell| writer.push(cell))?;
-    writer.finish()
-}

@@ -52,27 +52,42 @@ impl Syntax {
 
     /// The end of the last whole row, and the start of a quoted cell that is still open.
     fn last_row_end(self, bytes: &[u8]) -> (usize, Option<usize>) {
-        let (mut end, mut at) = (0, 0);
+        let mut row_end = 0;
+        let mut position = 0;
         loop {
-            let quote = memchr(b'"', &bytes[at..]).map_or(bytes.len(), |found| at + found);
-            end = memrchr(self.line_end, &bytes[at..quote]).map_or(end, |found| at + found + 1);
-            if quote == bytes.len() {
-                return (end, None);
+            // Every line end before the next quote ends a row.
+            let quote =
+                memchr(b'"', &bytes[position..]).map_or(bytes.len(), |found| position + found);
+            if let Some(found) = memrchr(self.line_end, &bytes[position..quote]) {
+                row_end = position + found + 1;
             }
-            at = quote + 1;
+            if quote == bytes.len() {
+                return (row_end, None);
+            }
             // A quote within a cell, as in `5" disk`, is only a character.
-            if quote > 0 && ![self.separator, b'\n', b'\r'].contains(&bytes[quote - 1]) {
+            let opens_cell =
+                quote == 0 || [self.separator, b'\n', b'\r'].contains(&bytes[quote - 1]);
+            if !opens_cell {
+                position = quote + 1;
                 continue;
             }
-            loop {
-                let Some(found) = memchr(b'"', &bytes[at..]) else { return (end, Some(quote)) };
-                at += found + 1;
-                if bytes.get(at) != Some(&b'"') {
-                    break;
-                }
-                at += 1;
+            match end_of_quoted(bytes, quote + 1) {
+                Some(end) => position = end,
+                None => return (row_end, Some(quote)),
             }
         }
+    }
+}
+
+/// The position after the quote that closes a cell whose text starts at `start`. `""` closes none.
+fn end_of_quoted(bytes: &[u8], start: usize) -> Option<usize> {
+    let mut position = start;
+    loop {
+        position += memchr(b'"', &bytes[position..])? + 1;
+        if bytes.get(position) != Some(&b'"') {
+            return Some(position);
+        }
+        position += 1;
     }
 }
 
@@ -85,8 +100,10 @@ impl<'a> Cells<'a> {
         self.0.len()
     }
 
-    pub(super) fn is_blank(self) -> bool {
-        self.0.as_slice().trim().is_empty()
+    /// Whether this is blank, and so no row of a table that is `width` columns wide. In one column,
+    /// `""` is a row: pandas writes a missing value so.
+    pub(super) fn is_gap(self, first_byte: u8, width: usize) -> bool {
+        self.0.as_slice().trim().is_empty() && !(width == 1 && first_byte == b'"')
     }
 
     pub(super) fn get(self, column: usize) -> &'a str {
@@ -104,6 +121,7 @@ pub(super) fn is_bare(byte: &u8) -> bool {
     byte.is_ascii_graphic() & (*byte != b'\'')
 }
 
+/// A cell without the spaces around it, or the apostrophe that guards a formula.
 #[inline]
 pub(super) fn clean(cell: &str) -> &str {
     if cell.as_bytes().first().is_some_and(is_bare) && cell.as_bytes().last().is_some_and(is_bare) {
@@ -204,7 +222,9 @@ impl Blocks {
         let mut next_batch = || -> Result<Vec<Block>, Error> {
             std::iter::from_fn(|| self.next(syntax).transpose()).take(batch_size).collect()
         };
-        let (mut parsed, mut batch) = (Vec::new(), next_batch()?);
+        let mut parsed = Vec::new();
+        let mut batch = next_batch()?;
+        // A small file is not worth waking other threads for.
         if let [only] = &batch[..] {
             parsed.push(parse(only)?);
             batch.clear();

@@ -47,6 +47,7 @@ impl Rows {
         let mut start = 0;
         for row in ends.chunks_exact(width) {
             let last = row[width - 1] as usize;
+            // A row must end its line, and be more than its separators.
             if bytes[last] != b'\n' || last - start < width {
                 return None;
             }
@@ -98,7 +99,9 @@ fn has_odd_edge(bytes: &[u8], separator: u8) -> bool {
     let is_end = |byte: &u8| (*byte == separator) | (*byte == b'\n');
     let is_odd = |byte: &u8| !is_bare(byte) & !is_end(byte);
     let pairs = bytes.iter().zip(&bytes[1..]);
-    pairs.fold(is_odd(&bytes[0]), |any, (a, b)| any | is_end(a) & is_odd(b) | is_odd(a) & is_end(b))
+    pairs.fold(is_odd(&bytes[0]), |any, (a, b)| {
+        any | (is_end(a) & is_odd(b)) | (is_odd(a) & is_end(b))
+    })
 }
 
 #[cfg(test)]

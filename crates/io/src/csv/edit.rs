@@ -1,13 +1,15 @@
 //! Changes some cells of a table's text, and not a byte besides.
 
+use std::convert::Infallible;
 use std::ops::Range;
 use std::path::Path;
 
 use faultrank_tables::{Error, Table};
 
-use super::blocks::{Blocks, Syntax, clean};
+use super::blocks::{Blocks, Syntax};
 use super::formula;
 use super::layout::Layout;
+use super::write::NEEDS_QUOTES;
 
 /// The spans of `text` to replace, so that these rows of its `table` get new values in `column`.
 pub(crate) fn edit(
@@ -19,18 +21,32 @@ pub(crate) fn edit(
 ) -> Result<Vec<(Range<usize>, String)>, Error> {
     let mut blocks = Blocks::new(path, Box::new(std::io::Cursor::new(text.to_owned())));
     let syntax = Layout::new(path, blocks.head()?, None)?.syntax;
-    let line_ends = memchr::memchr_iter(syntax.line_end, text.as_bytes());
-    let line_starts: Vec<usize> = std::iter::once(0).chain(line_ends.map(|end| end + 1)).collect();
+    let starts = row_starts(text, syntax, table);
 
-    let replacement = |(row, value): &(usize, String)| {
-        let line = table.place(*row).line.expect("a row of text has a line");
-        let mut cell = cell_at(text.as_bytes(), line_starts[line - 1], syntax);
+    let mut edits = Vec::with_capacity(changes.len());
+    for (row, value) in changes {
+        let mut cell = cell_at(text.as_bytes(), starts[*row], syntax);
         for _ in 0..column {
             cell = cell_at(text.as_bytes(), cell.end + 1, syntax);
         }
-        (cell.clone(), rewritten(&text[cell], value, syntax))
-    };
-    Ok(changes.iter().map(replacement).collect())
+        edits.push((cell.clone(), rewritten(&text[cell], value)));
+    }
+    Ok(edits)
+}
+
+/// The byte at which each row of the `table` starts. Line numbers cannot say: where line ends are
+/// mixed, two rows may be on one line.
+fn row_starts(text: &str, syntax: Syntax, table: &Table) -> Vec<usize> {
+    let width = table.every_column().len();
+    let mut starts = Vec::new();
+    let Ok(()) = syntax.rows(text, |start, cells| {
+        if !cells.is_gap(text.as_bytes()[start], width) {
+            starts.push(start);
+        }
+        Ok::<(), Infallible>(())
+    });
+    // Any title and header come first.
+    starts.split_off(starts.len() - table.rows())
 }
 
 /// The bytes of the cell that starts at `start`, with its quotes and spaces.
@@ -50,13 +66,15 @@ fn cell_at(bytes: &[u8], start: usize, syntax: Syntax) -> Range<usize> {
 }
 
 /// `value` inside the quotes and spaces of the `old` cell, or in quotes of its own if it needs them.
-fn rewritten(old: &str, value: &str, syntax: Syntax) -> String {
+fn rewritten(old: &str, value: &str) -> String {
     let guard = if formula::needs_guard(value) { "'" } else { "" };
-    let needs_quotes = value.contains([char::from(syntax.separator), '"', '\n', '\r']);
-    let content = clean(old).trim_matches('"');
-    if needs_quotes || value.is_empty() || content.is_empty() && !old.is_empty() {
-        format!("\"{guard}{}\"", value.replace('"', "\"\""))
-    } else {
-        old.replacen(content, &format!("{guard}{value}"), 1)
+    let content = old.trim();
+    if value.is_empty() || value.contains(NEEDS_QUOTES) || (content.is_empty() && !old.is_empty()) {
+        return format!("\"{guard}{}\"", value.replace('"', "\"\""));
     }
+    let before = &old[..old.len() - old.trim_start().len()];
+    let after = &old[old.trim_end().len()..];
+    let is_quoted = matches!(before, "" | " ") && content.starts_with('"');
+    let quote = if is_quoted { "\"" } else { "" };
+    format!("{before}{quote}{guard}{value}{quote}{after}")
 }

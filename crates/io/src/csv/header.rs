@@ -50,31 +50,36 @@ pub(super) fn classify(rows: &[Row]) -> Header {
     // An empty first cell is how pandas starts a table with an index.
     let has_index = cells[0].is_empty();
     let counts_from_zero = values.iter().zip(0..).all(|(cell, number)| cell.parse() == Ok(number));
-    match may_be_names(values, usize::from(has_id), &rows[1..]) {
-        may_be if has_index && (may_be || counts_from_zero) => Header::Present,
-        true => Header::Doubtful,
-        false => Header::Absent,
+    let is_doubtful = may_be_names(values, usize::from(has_id), &rows[1..]);
+    if has_index && (is_doubtful || counts_from_zero) {
+        return Header::Present;
     }
+    if is_doubtful { Header::Doubtful } else { Header::Absent }
 }
 
 /// Whether `values`, which start in the column `first`, number the columns in some order, or are
 /// distinct whole numbers above nothing but fractions.
 fn may_be_names(values: &[String], first: usize, below: &[Row]) -> bool {
-    let is_whole = |cell: &String| cell.parse::<i64>().is_ok();
+    /// With this many rows of fractions below, any distinct whole numbers may be names.
+    const ENOUGH_ROWS: usize = 8;
     let numbers: Vec<i64> = values.iter().filter_map(|cell| cell.parse().ok()).collect();
     let distinct = BTreeSet::from_iter(numbers.iter().copied());
     if distinct.len() < values.len() || below.is_empty() {
         return false;
     }
-    let (count, counts_from) = (values.len() as i64, |start| {
-        numbers.iter().copied().eq(start..start + numbers.len() as i64)
-    });
-    let is_above_fractions = !below.iter().any(|row| row.cells.iter().skip(first).any(is_whole));
-    let is_shuffled_count = count > 2 && distinct.into_iter().eq(0..count);
-    let is_nameless_frame = counts_from(0) && (first == 0 || is_above_fractions && count > 1);
-    is_shuffled_count
-        || is_nameless_frame
-        || is_above_fractions && count > 1 && (counts_from(1) || below.len() >= 8)
+    let count = numbers.len() as i64;
+    let counts_from = |start| numbers.iter().copied().eq(start..start + count);
+    let is_permutation = count > 2 && distinct.into_iter().eq(0..count);
+    // pandas writes `0,1,2` above columns that have no names.
+    let is_nameless_frame = first == 0 && counts_from(0);
+    if is_permutation || is_nameless_frame {
+        return true;
+    }
+    let mut cells_below = below.iter().flat_map(|row| row.cells.iter().skip(first));
+    let is_above_fractions = !cells_below.any(|cell| cell.parse::<i64>().is_ok());
+    count > 1
+        && is_above_fractions
+        && (counts_from(0) || counts_from(1) || below.len() >= ENOUGH_ROWS)
 }
 
 pub(super) fn column_names(header: &Row) -> Vec<String> {

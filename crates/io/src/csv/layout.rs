@@ -122,22 +122,24 @@ impl Layout {
         block: &Block,
         mut visit: impl FnMut(usize, Cells<'_>) -> Result<(), Error>,
     ) -> Result<Vec<u32>, Error> {
-        let (width, mut blank_lines) = (self.names.len(), Vec::new());
-        let (mut line, mut counted) = (block.first_line, 0);
+        let width = self.names.len();
+        let mut blank_lines = Vec::new();
+        let mut line = block.first_line;
+        let mut counted = 0;
         self.syntax.rows(block.text(&self.path, self.syntax)?, |start, cells| {
             line += self.syntax.count_lines(&block.bytes[counted..start]);
             counted = start;
             let found = cells.len();
-            // pandas writes `""` for a missing value in a table of one column.
-            if cells.is_blank() && !(width == 1 && block.bytes[start] == b'"') {
-                blank_lines.extend((width > 1 && found >= width).then_some(line as u32));
+            if cells.is_gap(block.bytes[start], width) {
+                if width > 1 && found >= width {
+                    blank_lines.push(line as u32);
+                }
                 return Ok(());
             }
             if found < width || (width..found).any(|extra| !cells.get(extra).is_empty()) {
-                let (model, separator) = (
-                    if self.header == Header::Present { "the header" } else { "the first row" },
-                    char::from(self.syntax.separator),
-                );
+                let model =
+                    if self.header == Header::Present { "the header" } else { "the first row" };
+                let separator = char::from(self.syntax.separator);
                 return Err(Place::file(&self.path).line(line).invalid(format!(
                     "this row has {found} cells but {model} has {width}; give each row a cell \
                      for every column, and put quotes around text that holds {separator:?}"
@@ -169,27 +171,43 @@ fn data_starts(text: &str, sample: &[Row], syntax: Syntax) -> [usize; 2] {
     [if has_title { first } else { 0 }, line_end.map_or(next, |end| filled + end + 1)]
 }
 
+/// Which decimal marks some cells prove.
+#[derive(Clone, Copy, Default)]
+struct MarksSeen {
+    point: bool,
+    comma: bool,
+}
+
+impl MarksSeen {
+    fn add(&mut self, mark: Mark) {
+        self.point |= mark == Mark::Point;
+        self.comma |= mark == Mark::Comma;
+    }
+}
+
 /// Each column's decimal mark: what its own cells prove, or else what the other columns agree on.
 fn decimal_marks(text: &str, syntax: Syntax, width: usize) -> Vec<Mark> {
-    let mut seen = vec![(false, false); width];
     let has_semicolons = syntax.separator == b';';
-    if has_semicolons || text.contains(if syntax.separator == b',' { '"' } else { ',' }) {
-        let Ok(()) = syntax.rows(text, |_, cells| {
-            for ((point, comma), cell) in seen.iter_mut().zip(cells.iter()) {
-                let mark = evidence(cell);
-                (*point, *comma) = (*point || mark == Mark::Point, *comma || mark == Mark::Comma);
-            }
-            Ok::<(), std::convert::Infallible>(())
-        });
-    } else if text.contains('.') {
-        return vec![Mark::Point; width];
+    // Between commas, a cell can hold one only in quotes.
+    let cells_may_hold_commas = text.contains(if syntax.separator == b',' { '"' } else { ',' });
+    if !has_semicolons && !cells_may_hold_commas {
+        return vec![if text.contains('.') { Mark::Point } else { Mark::Unknown }; width];
     }
-    let overall = seen.iter().fold((false, false), |all, own| (all.0 || own.0, all.1 || own.1));
-    let mark = |own: &(bool, bool)| match if *own == (false, false) { overall } else { *own } {
-        (true, false) => Mark::Point,
-        (false, true) => Mark::Comma,
+    let mut by_column = vec![MarksSeen::default(); width];
+    let mut overall = MarksSeen::default();
+    let Ok(()) = syntax.rows(text, |_, cells| {
+        for (seen, cell) in by_column.iter_mut().zip(cells.iter()) {
+            let mark = evidence(cell);
+            seen.add(mark);
+            overall.add(mark);
+        }
+        Ok::<(), std::convert::Infallible>(())
+    });
+    let mark = |seen: MarksSeen| match if seen.point || seen.comma { seen } else { overall } {
+        MarksSeen { point: true, comma: false } => Mark::Point,
+        MarksSeen { point: false, comma: true } => Mark::Comma,
         _ if has_semicolons => Mark::Doubtful,
         _ => Mark::Unknown,
     };
-    seen.iter().map(mark).collect()
+    by_column.into_iter().map(mark).collect()
 }

@@ -2,6 +2,10 @@
 //!
 //! Commas, semicolons, tabs or bars may separate cells. The file may be gzipped, in UTF-16, have
 //! any line ends, blank rows, and a title above the header. Cells lose the spaces around them.
+//!
+//! `layout` works out how a file is written from its first rows (`sample`, `header`). `blocks` then
+//! cuts the rest into pieces that threads parse, as text (`cells`) or straight into numbers
+//! (`numeric`). `source` ties these together.
 
 mod blocks;
 mod cells;

@@ -66,32 +66,36 @@ pub(super) fn mode(values: impl Iterator<Item = usize>) -> (usize, usize) {
 
 /// The separator that gives the most rows the same number of cells, with the rows that it gives.
 pub(super) fn best_syntax(text: &str, line_end: u8) -> (Syntax, Vec<Row>) {
-    let try_with = |separator| {
+    /// ASCII's unit separator, which no text has, makes each line one cell.
+    const NO_SEPARATOR: u8 = 0x1f;
+    let split_by = |separator| {
         let syntax = Syntax { separator, line_end };
         (syntax, sample(text, syntax))
     };
-    let agreement = |rows: &[Row]| {
-        let widths = rows.iter().map(|row| row.cells.len());
-        let (_, count) = mode(widths.clone().filter(|&width| width > 1));
-        // A name above `0,5` and `1,5` is one column, not a title above two.
-        let first_split = rows.iter().position(|row| row.cells.len() > 1);
-        let is_one_column = first_split.is_some_and(|at| {
-            at > 0 && is_number(&rows[at].cells.join(",")) && !rows[0].cells[0].starts_with('#')
-        });
-        let is_rare = count * 2 < rows.len() && rows.last().is_some_and(|row| row.cells.len() == 1);
-        if is_one_column || is_rare { 0 } else { count }
-    };
     // The last wins a tie: commas are the likeliest to be inside cells.
     let present = b"|,;\t".iter().filter(|&&byte| memchr::memchr(byte, text.as_bytes()).is_some());
-    let best = present.map(|&byte| try_with(byte)).max_by_key(|(_, rows)| agreement(rows));
-    best.filter(|(_, rows)| agreement(rows) > 0).unwrap_or_else(|| {
-        // NumPy's `savetxt` separates with spaces. Otherwise there is one column.
-        let (spaces, rows) = try_with(b' ');
-        let is_matrix = rows.last().is_some_and(|row| row.extent() > 1 && row.is_all_numbers());
-        if is_matrix && rows.iter().filter(|row| row.cells[0] != "#").all(Row::is_all_numbers) {
-            (spaces, rows.into_iter().filter(|row| row.cells[0] != "#").collect())
-        } else {
-            try_with(0x1f)
-        }
-    })
+    let best = present.map(|&byte| split_by(byte)).max_by_key(|(_, rows)| agreeing_rows(rows));
+    if let Some(best) = best.filter(|(_, rows)| agreeing_rows(rows) > 0) {
+        return best;
+    }
+    // NumPy's `savetxt` separates with spaces, and starts a comment with `#`.
+    let (spaces, mut rows) = split_by(b' ');
+    let ends_in_numbers = rows.last().is_some_and(|row| row.extent() > 1 && row.is_all_numbers());
+    rows.retain(|row| row.cells[0] != "#");
+    if ends_in_numbers && rows.iter().all(Row::is_all_numbers) {
+        return (spaces, rows);
+    }
+    split_by(NO_SEPARATOR)
+}
+
+/// How many rows a separator splits into the same number of cells; 0 if it is no separator.
+fn agreeing_rows(rows: &[Row]) -> usize {
+    let Some(first_split) = rows.iter().position(|row| row.cells.len() > 1) else { return 0 };
+    // A name above `0,5` and `1,5` is one column, not a title above two.
+    let splits_decimals = first_split > 0
+        && is_number(&rows[first_split].cells.join(","))
+        && !rows[0].cells[0].starts_with('#');
+    let (_, count) = mode(rows.iter().map(|row| row.cells.len()).filter(|&width| width > 1));
+    let is_rare = count * 2 < rows.len() && rows.last().is_some_and(|row| row.cells.len() == 1);
+    if splits_decimals || is_rare { 0 } else { count }
 }

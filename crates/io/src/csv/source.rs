@@ -56,6 +56,7 @@ impl CsvSource {
             false => plan.parse(block),
         };
         let mut all = Part::default();
+        // Past the limit nothing more is kept, and the error follows below.
         let store = |part| match all.texts.grid.bytes() {
             ..=Grid::MAX_BYTES => all.append(part),
             _ => Ok(()),

@@ -6,6 +6,9 @@ use faultrank_tables::Value;
 
 use super::formula;
 
+/// Every separator is among these, since a reader may be set to split on any of them.
+pub(super) const NEEDS_QUOTES: [char; 7] = [',', ';', '\t', '|', '"', '\n', '\r'];
+
 /// Writes CSV a row at a time. Give it a buffered writer.
 ///
 /// Text that a spreadsheet would run as a formula gets an apostrophe before it, which
@@ -45,8 +48,7 @@ impl<W: Write> CsvWriter<W> {
     }
 
     fn text(&mut self, text: &str) -> io::Result<()> {
-        if text.contains([',', ';', '\t', '|', '"', '\n', '\r']) {
-            // Other separators are quoted too, since a spreadsheet may be set to split on them.
+        if text.contains(NEEDS_QUOTES) {
             let guard = if formula::needs_guard(text) { "'" } else { "" };
             write!(self.0, "\"{guard}{}\"", text.replace('"', "\"\""))
         } else if formula::needs_guard(text) {

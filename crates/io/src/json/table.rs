@@ -49,8 +49,8 @@ pub(crate) fn read(path: &Path, text: &str) -> Result<Table, Error> {
     let field =
         |(name, grid): (String, Grid)| Field::text(&name, &Arc::new(grid), 0, 1, Mark::Unknown);
     let fields = columns.grids.into_iter().map(field).collect();
-    let origin =
-        Origin::new(path).with_lines(records.iter().map(|own| own.line).collect(), Vec::new());
+    let origin = Origin::new(path)
+        .with_lines(records.iter().map(|record| record.line).collect(), Vec::new());
     Ok(Table::new(
         origin,
         records.len(),
@@ -173,6 +173,7 @@ impl Columns<'_> {
             return Err(Place::file(self.path).invalid("it is over the limit of 262,144 columns"));
         }
         let bytes = CELL_BYTES * self.rows as u64 * self.grids.len() as u64;
+        // JSON is not packed, so its cells may take only 20 times its size where others take 200.
         check_cells(self.file_size / 10, bytes).map_err(|cause| Error::read(self.path, cause))
     }
 }

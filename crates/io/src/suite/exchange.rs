@@ -58,8 +58,10 @@ pub(super) fn read_exchange(path: &Path, suite: &Suite) -> Result<(Transcript, b
         return Ok((suite.clone().into(), false));
     }
     let (given, confirmed) = (saved.given(), saved.confirmed());
-    let is_same = (given.tests(), given.trusted()) == (suite.tests(), suite.trusted())
-        && (0..confirmed.len()).all(|r| confirmed[r] || given.labels()[r] == suite.labels()[r]);
+    let agrees = |row: usize| confirmed[row] || given.labels()[row] == suite.labels()[row];
+    let is_same = given.tests() == suite.tests()
+        && given.trusted() == suite.trusted()
+        && (0..confirmed.len()).all(agrees);
     if !is_same {
         return Err(Place::file(path)
             .invalid("it holds answers about a different suite; move it away to start afresh"));

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use faultrank_isonoise::{Exchange, Label, Posterior, Transcript};
+use faultrank_isonoise::{
+    Ending, Error as CheckError, Exchange, Label, Labeller, Posterior, Transcript,
+};
 use faultrank_tables::{Error, Place, quoted};
 
 use super::exchange::{read_exchange, write_exchange};
-use super::file::SuiteFile;
+use super::file::{Answers, SuiteFile};
 
 /// Where the answers about a suite are saved, and where the corrected suite goes.
 ///
@@ -45,14 +47,51 @@ impl<'a> Ledger<'a> {
         let (saved, is_in_suite) = read_exchange(path, suite)?;
         // Corrections that never reached the suite's file are no reason to think it edited.
         let expected = if is_in_suite { saved.corrected() } else { saved.given().clone() };
-        let (corrected, isolator) = (saved.corrected(), Posterior::default());
-        let mut exchange = Exchange::new(saved, &isolator);
+        let corrected = saved.corrected();
+        // The exchange only records answers here, so any isolator will do.
+        let mut exchange = Exchange::new(saved, Posterior::default());
         for (row, &label) in suite.labels().iter().enumerate() {
             if label != expected.labels()[row] && label != corrected.labels()[row] {
                 exchange.answer(row, label).map_err(|cause| Place::file(path).content(cause))?;
             }
         }
         Ok(exchange.transcript().clone())
+    }
+
+    /// Runs an exchange with a person. Each answer is saved, and each correction written, at once.
+    ///
+    /// # Errors
+    /// As [`Exchange::run`] and [`save`](Self::save).
+    pub fn converse(
+        &mut self,
+        exchange: &mut Exchange<'_>,
+        person: &mut dyn Labeller,
+    ) -> Result<Ending, CheckError> {
+        // Before the first question, so that no answer is given that cannot be kept.
+        if exchange.next_question()?.is_some() {
+            self.save_answers(exchange.transcript()).map_err(|cause| {
+                CheckError::custom(format!("answers cannot be saved; set --exchange: {cause}"))
+            })?;
+        }
+        let ending =
+            exchange.run(person, |so_far| self.save(so_far).map_err(CheckError::custom))?;
+        self.save(exchange.transcript()).map_err(CheckError::custom)?;
+        Ok(ending)
+    }
+
+    /// Runs an exchange with answers from a file. The corrected suite is written once, at the end.
+    ///
+    /// # Errors
+    /// As [`Exchange::run`] and [`save`](Self::save).
+    pub fn consult(
+        &mut self,
+        exchange: &mut Exchange<'_>,
+        answers: &mut Answers,
+    ) -> Result<Ending, CheckError> {
+        let ending = exchange
+            .run(answers, |so_far| self.save_answers(so_far).map_err(CheckError::custom))?;
+        self.save(exchange.transcript()).map_err(CheckError::custom)?;
+        Ok(ending)
     }
 
     /// Saves the answers alone.

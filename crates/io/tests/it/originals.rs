@@ -133,3 +133,67 @@ fn other_formats_keep_their_columns() {
         }
     }
 }
+
+/// An `.npy` file of three values.
+fn npy(descr: &str, shape: &str, values: &[u8]) -> Vec<u8> {
+    let header = format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': {shape}, }}");
+    [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), values].concat()
+}
+
+fn relabelled_npy(content: &[u8], label: &str) -> Vec<u8> {
+    let original = file(content);
+    let (_folder, path) = relabelled(original.path().to_str().unwrap(), "out.npy", label).unwrap();
+    fs::read(path).unwrap()
+}
+
+#[test]
+fn an_array_keeps_its_type_and_shape() {
+    let floats = |first: f32| [first, 1.0, 2.0].map(f32::to_le_bytes).concat();
+    let cases = [
+        ("|i1", "(3,)", "2", &[0, 1, 2][..], &[2, 1, 2][..]),
+        ("|i1", "(3, 1)", "", &[0, 1, 2], &[0xff, 1, 2]),
+        ("|u1", "(3,)", "200", &[0, 1, 2], &[200, 1, 2]),
+        ("|b1", "(3,)", "1", &[0, 1, 0], &[1, 1, 0]),
+        (">i2", "(3,)", "258", &[0, 0, 0, 1, 0, 2], &[1, 2, 0, 1, 0, 2]),
+        ("<f4", "(3,)", "2", &floats(0.0), &floats(2.0)),
+    ];
+    for (descr, shape, label, before, after) in cases {
+        assert_eq!(relabelled_npy(&npy(descr, shape, before), label), npy(descr, shape, after));
+    }
+}
+
+#[test]
+fn an_array_widens_only_for_a_label_that_does_not_fit() {
+    for (descr, label, first) in [("|u1", "", "-1"), ("|i1", "200", "200")] {
+        let written = file(relabelled_npy(&npy(descr, "(3,)", &[0, 1, 2]), label));
+        assert!(read_table(written.path()).unwrap().at(0).texts().eq([first, "1", "2"]));
+    }
+}
+
+#[test]
+#[cfg(feature = "parquet")]
+fn a_pandas_category_of_truth_values_is_written_back() {
+    let name = crate::formats::path("truth-categories.parquet");
+    let (_folder, path) = relabelled(&name, "out.parquet", "false").unwrap();
+    let table = read_table(path).unwrap();
+    assert!(table.column("label").unwrap().texts().eq(["false", "", "false"]));
+    assert!(table.column("is_blurred").unwrap().texts().eq(["false", "true", "true"]));
+}
+
+#[test]
+fn only_the_chosen_cell_changes_whatever_the_line_ends_and_quotes() {
+    let cases = [
+        ("id,label\na,dog\rb,hen\n", 1, "id,label\na,dog\rb,cat\n"),
+        ("id,label\na,\"a \"\"dog\"\"\"\nb,hen\n", 0, "id,label\na,\"cat\"\nb,hen\n"),
+        ("id,label\na,'=dog\nb,hen\n", 0, "id,label\na,cat\nb,hen\n"),
+        ("label\n\"\"\n\ndog\n", 1, "label\n\"\"\n\ncat\n"),
+    ];
+    for (before, row, after) in cases {
+        let labels = file(before);
+        let original = Original::read(labels.path(), u64::MAX).unwrap();
+        let table = original.table(&[]).unwrap();
+        let column = table.column("label").unwrap().position();
+        original.write(labels.path(), &table, column, &[(row, "cat".into())]).unwrap();
+        assert_eq!(fs::read_to_string(labels.path()).unwrap(), after);
+    }
+}

@@ -3,6 +3,10 @@
 use super::canvas::{Anchor, Canvas, Colour, text_width};
 use crate::format;
 
+const PIXELS_PER_TICK: f64 = 52.0;
+/// The height that the labels and the title take below a plot.
+pub(crate) const AXIS_HEIGHT: f64 = 42.0;
+
 /// How the values along an axis are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Ticks {
@@ -40,19 +44,13 @@ impl Axis {
         pixels: (f64, f64),
         ticks: Ticks,
     ) -> Self {
-        let finite = values.into_iter().filter(|x| x.is_finite()).map(|x| x.clamp(-1e300, 1e300));
-        let range = finite.map(|x| (x, x)).reduce(|(low, high), (x, _)| (low.min(x), high.max(x)));
-        let (low, mut high) = range.unwrap_or((0.0, 1.0));
-        if high - low <= 1e-12 * low.abs().max(1e-280) {
-            high = low + low.abs().max(1.0);
-        }
-        let rough = (high - low) / ((pixels.1 - pixels.0).abs() / 52.0).clamp(2.0, 8.0);
-        let unit = 10f64.powf(rough.log10().floor());
-        let step =
-            [1.0, 2.0, 5.0].into_iter().find(|size| size * unit >= rough * 0.999).unwrap_or(10.0)
-                * unit;
+        let (low, high) = range_of(values);
+        let wanted_steps = ((pixels.1 - pixels.0).abs() / PIXELS_PER_TICK).clamp(2.0, 8.0);
+        let step = round_step((high - low) / wanted_steps);
         let step = if ticks == Ticks::Whole { step.max(1.0) } else { step };
-        let (first, last) = ((low / step + 1e-6).floor(), (high / step - 1e-6).ceil());
+        // The margins keep rounding errors from adding a step at either end.
+        let first = (low / step + 1e-6).floor();
+        let last = (high / step - 1e-6).ceil();
         Self { low: first * step, step, steps: (last - first).max(1.0), pixels, ticks }
     }
 
@@ -77,9 +75,10 @@ impl Axis {
     }
 
     /// Draws it along the bottom of a plot: grid lines from `top` to `bottom`, and then labels and
-    /// a title, which take 42 pixels more.
+    /// a title, which take [`AXIS_HEIGHT`] more.
     pub(crate) fn draw_below(&self, canvas: &mut Canvas, (top, bottom): (f64, f64), title: &str) {
         let widest = self.widest_label() + 8.0;
+        // Only every so many ticks get a label, if all would not fit.
         let every = (widest * self.steps / (self.pixels.1 - self.pixels.0).abs()).ceil().max(1.0);
         for (tick, (x, label)) in self.ticks().enumerate() {
             canvas.line([(x, top), (x, bottom)], Colour::Grid);
@@ -106,4 +105,21 @@ impl Axis {
     pub(crate) fn widest_label(&self) -> f64 {
         self.ticks().map(|(_, label)| text_width(&label)).fold(0.0, f64::max)
     }
+}
+
+/// The lowest and highest finite values, moved apart if they are as good as equal.
+fn range_of(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    // Clamped, so that the distance between any two is finite.
+    let finite = values.into_iter().filter(|x| x.is_finite()).map(|x| x.clamp(-1e300, 1e300));
+    let range = finite.map(|x| (x, x)).reduce(|(low, high), (x, _)| (low.min(x), high.max(x)));
+    let (low, high) = range.unwrap_or((0.0, 1.0));
+    let is_flat = high - low <= 1e-12 * low.abs().max(1e-280);
+    if is_flat { (low, low + low.abs().max(1.0)) } else { (low, high) }
+}
+
+/// The first of 1, 2, 5 and 10 times a power of ten that is about `rough` or more.
+fn round_step(rough: f64) -> f64 {
+    let power = 10f64.powf(rough.log10().floor());
+    let multiple = [1.0, 2.0, 5.0].into_iter().find(|multiple| multiple * power >= rough * 0.999);
+    multiple.unwrap_or(10.0) * power
 }

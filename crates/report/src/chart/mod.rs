@@ -7,7 +7,7 @@ mod canvas;
 mod line;
 mod rows;
 
-pub(crate) use axis::{Axis, Ticks};
+pub(crate) use axis::{AXIS_HEIGHT, Axis, Ticks};
 pub(crate) use canvas::{Anchor, Canvas, Colour, Shape, text_width};
 pub use line::{Line, LineChart};
 pub use rows::BarChart;

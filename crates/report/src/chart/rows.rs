@@ -1,6 +1,6 @@
 //! Charts with a named row for each item: bars and box plots. Rows suit long names and phones.
 
-use super::{Anchor, Axis, Canvas, Chart, Colour, Ticks, text_width};
+use super::{AXIS_HEIGHT, Anchor, Axis, Canvas, Chart, Colour, Ticks, text_width};
 
 /// The names down the side, the values opposite, and the axis between them.
 struct Frame {
@@ -18,17 +18,18 @@ impl Frame {
         values: impl IntoIterator<Item = f64>,
         (title, ticks): (&str, Ticks),
     ) -> Self {
-        let names = rows.iter().map(|(name, _)| text_width(name)).fold(0.0, f64::max);
-        let labels = rows.iter().map(|(_, label)| text_width(label)).fold(0.0, f64::max);
+        let name_width = rows.iter().map(|(name, _)| text_width(name)).fold(0.0, f64::max);
+        let label_width = rows.iter().map(|(_, label)| text_width(label)).fold(0.0, f64::max);
         // On a phone, long names go above their marks.
-        let is_stacked = width < 500.0 && names > width * 0.36;
-        let (left, pitch) =
-            if is_stacked { (18.0, 38.0) } else { (names.min(width * 0.42) + 16.0, 26.0) };
-        let bottom = pitch * rows.len() as f64 + 4.0;
-        let mut canvas = Canvas::new(width, bottom + 42.0);
-        let axis = Axis::new(values, (left, width - labels.max(10.0) - 14.0), ticks);
+        let is_stacked = width < 500.0 && name_width > width * 0.36;
+        let (left, row_height) =
+            if is_stacked { (18.0, 38.0) } else { (name_width.min(width * 0.42) + 16.0, 26.0) };
+        let bottom = row_height * rows.len() as f64 + 4.0;
+        let mut canvas = Canvas::new(width, bottom + AXIS_HEIGHT);
+        let axis = Axis::new(values, (left, width - label_width.max(10.0) - 14.0), ticks);
         axis.draw_below(&mut canvas, (0.0, bottom), title);
-        let middles: Vec<f64> = (1..=rows.len()).map(|row| pitch * row as f64 - 11.0).collect();
+        let middles: Vec<f64> =
+            (1..=rows.len()).map(|row| row_height * row as f64 - 11.0).collect();
         for ((name, label), &y) in rows.iter().zip(&middles) {
             if is_stacked {
                 canvas.label((left + 3.0, y - 17.0), name, Anchor::Start, width - left - 3.0);
@@ -111,7 +112,7 @@ impl BarChart {
 
     /// Draws dots in place of bars, so that the axis need not start at zero. Use it for close values.
     #[must_use]
-    pub(crate) fn as_dots(self) -> Self {
+    pub(crate) fn with_dots_only(self) -> Self {
         Self { has_bars: false, ..self }
     }
 }

@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use faultrank_explain::{Error, Explanation, Importances};
 
 use super::values::{Point, points};
-use crate::chart::{Anchor, Axis, Canvas, Chart, Colour, Ticks, text_width};
+use crate::chart::{AXIS_HEIGHT, Anchor, Axis, Canvas, Chart, Colour, Ticks, text_width};
 
 /// The most rows drawn. More would only enlarge the file.
 pub(super) const MAX_ROWS: usize = 400;
 const RADIUS: f64 = 2.3;
 /// Half of the height that a feature's dots may take.
-const HALF: f64 = 12.0;
+const HALF_SWARM: f64 = 12.0;
 /// From blue through purple to red, for the quarters of a feature's values.
 const QUARTILES: [Colour; 4] = [Colour::Down, Colour::Series(3), Colour::Series(4), Colour::Up];
 /// The height of the key below the axis.
-const KEY: f64 = 26.0;
+const KEY_HEIGHT: f64 = 26.0;
 
 /// A line of dots for each feature. A dot is a row, placed by the feature's contribution to its
 /// score and coloured by the feature's value.
@@ -109,7 +109,7 @@ impl Swarm {
             piles.entry((x / (2.0 * RADIUS)) as i64).or_default().push((x, shade));
         }
         let tallest = piles.values().map(Vec::len).max().unwrap_or(0);
-        let step = (HALF / (tallest / 2).max(1) as f64).min(1.5 * RADIUS);
+        let step = (HALF_SWARM / (tallest / 2).max(1) as f64).min(1.5 * RADIUS);
         for pile in piles.values() {
             for (place, &(x, shade)) in pile.iter().enumerate() {
                 let side = if place % 2 == 0 { -1.0 } else { 1.0 };
@@ -131,20 +131,20 @@ impl Chart for Beeswarm {
     fn draw(&self, width: f64) -> Canvas {
         let widest = self.swarms.iter().map(|swarm| text_width(&swarm.feature)).fold(0.0, f64::max);
         let names = widest.min(width * 0.3) + 4.0;
-        let pitch = 2.0 * HALF + 10.0;
-        let bottom = pitch * self.swarms.len() as f64 + 4.0;
-        let mut canvas = Canvas::new(width, bottom + 42.0 + KEY);
+        let row_height = 2.0 * HALF_SWARM + 10.0;
+        let bottom = row_height * self.swarms.len() as f64 + 4.0;
+        let mut canvas = Canvas::new(width, bottom + AXIS_HEIGHT + KEY_HEIGHT);
 
         let amounts = self.swarms.iter().flat_map(|swarm| &swarm.dots).map(|dot| dot.0);
         let axis = Axis::new(amounts.chain([0.0]), (names + 16.0, width - 16.0), Ticks::Number);
         axis.draw_below(&mut canvas, (0.0, bottom), &format!("contribution ({})", self.scale));
         canvas.line([(axis.at(0.0), 0.0), (axis.at(0.0), bottom)], Colour::Muted);
         for (line, swarm) in self.swarms.iter().enumerate() {
-            let y = pitch * (line as f64 + 0.5) + 2.0;
+            let y = row_height * (line as f64 + 0.5) + 2.0;
             canvas.label((names, y), &swarm.feature, Anchor::End, names - 2.0);
             swarm.draw(&mut canvas, &axis, y);
         }
-        self.draw_key(&mut canvas, 2.0, bottom + 42.0 + KEY / 2.0);
+        self.draw_key(&mut canvas, 2.0, bottom + AXIS_HEIGHT + KEY_HEIGHT / 2.0);
         canvas
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use faultrank_explain::{Error, Explanation};
 
 use super::values::{Point, points};
-use crate::chart::{Anchor, Axis, Canvas, Chart, Colour, Ticks, text_width};
+use crate::chart::{AXIS_HEIGHT, Anchor, Axis, Canvas, Chart, Colour, Ticks, text_width};
 use crate::format::{count, number, signed};
 
 /// The most rows drawn. More would only enlarge the file.
@@ -39,7 +39,7 @@ impl Group {
         self.amounts.iter().sum::<f64>() / self.amounts.len() as f64
     }
 
-    fn size(&self) -> f64 {
+    fn total_size(&self) -> f64 {
         self.amounts.iter().map(|amount| amount.abs()).sum()
     }
 }
@@ -61,7 +61,7 @@ impl Dependence {
     fn draw_numbers(&self, width: f64) -> Canvas {
         let top = 32.0;
         let bottom = top + (width * 0.26).clamp(170.0, 220.0);
-        let mut canvas = Canvas::new(width, bottom + 42.0);
+        let mut canvas = Canvas::new(width, bottom + AXIS_HEIGHT);
         let amounts = self.points.iter().map(|point| point.amount).chain([0.0]);
         let y = Axis::new(amounts, (bottom, top), Ticks::Number);
         let (left, right) = (y.widest_label() + 12.0, width - 20.0);
@@ -108,7 +108,7 @@ impl Dependence {
             Some(Group { name: name?.into(), amounts, colour: Colour::Series(2) })
         });
         let mut groups: Vec<Group> = named.collect();
-        groups.sort_by(|a, b| b.size().total_cmp(&a.size()));
+        groups.sort_by(|a, b| b.total_size().total_cmp(&a.total_size()));
         // One left over might as well have its name.
         let shown = if groups.len() > MAX_CATEGORIES + 1 { MAX_CATEGORIES } else { groups.len() };
         let others = groups.split_off(shown);
@@ -124,18 +124,18 @@ impl Dependence {
     }
 
     fn draw_categories(&self, width: f64) -> Canvas {
-        const PITCH: f64 = 24.0;
+        const ROW_HEIGHT: f64 = 24.0;
         let groups = self.groups();
         let widest = groups.iter().map(|group| text_width(&group.name)).fold(0.0, f64::max);
         let names = widest.min(width * 0.35) + 4.0;
-        let bottom = PITCH * groups.len() as f64 + 4.0;
-        let mut canvas = Canvas::new(width, bottom + 42.0);
+        let bottom = ROW_HEIGHT * groups.len() as f64 + 4.0;
+        let mut canvas = Canvas::new(width, bottom + AXIS_HEIGHT);
         let amounts = self.points.iter().map(|point| point.amount).chain([0.0]);
         let axis = Axis::new(amounts, (names + 16.0, width - 16.0), Ticks::Number);
         axis.draw_below(&mut canvas, (0.0, bottom), &format!("contribution ({})", self.scale));
         canvas.line([(axis.at(0.0), 0.0), (axis.at(0.0), bottom)], Colour::Muted);
         for (line, group) in groups.iter().enumerate() {
-            let y = PITCH * (line as f64 + 0.5) + 2.0;
+            let y = ROW_HEIGHT * (line as f64 + 0.5) + 2.0;
             canvas.label((names, y), &group.name, Anchor::End, names - 2.0);
             for (row, &amount) in group.amounts.iter().enumerate() {
                 canvas

@@ -1,3 +1,5 @@
+//! The heat map of how alike explanations are.
+
 use faultrank_explain::Similarities;
 
 use crate::chart::{Anchor, Canvas, Chart, Colour, Shape, text_width};
@@ -5,11 +7,12 @@ use crate::format::{UNDEFINED, fixed};
 
 /// The most explanations in one picture.
 const MAX_SIDE: usize = 40;
-/// The least room for a line of text, and for a number in a cell.
-const LINE: f64 = 14.0;
-const NUMBER: f64 = 40.0;
+/// The least side of a cell that has room for a line of text.
+const LINE_HEIGHT: f64 = 14.0;
+/// The least side of a cell that has room for its number.
+const NUMBER_WIDTH: f64 = 40.0;
 /// The height of the key below the cells.
-const KEY: f64 = 46.0;
+const KEY_HEIGHT: f64 = 46.0;
 
 /// The similarity of each pair of explanations, as a square of colours.
 #[derive(Clone, Debug)]
@@ -49,10 +52,10 @@ impl HeatMap {
     ) {
         let cosine = self.cosines[row][column];
         let text = cosine.map_or(UNDEFINED.into(), |cosine| fixed(cosine, 2));
-        let gap = if side < LINE { 0.0 } else { 1.0 };
+        let gap = if side < LINE_HEIGHT { 0.0 } else { 1.0 };
         swatch(canvas, (x, y), (x + side - gap, y + side - gap), cosine.unwrap_or(0.0))
             .tip(format!("{} and {}: {text}", self.names[row], self.names[column]));
-        if side >= NUMBER || cosine.is_none() {
+        if side >= NUMBER_WIDTH || cosine.is_none() {
             let ink =
                 if cosine.is_some_and(|c| c.abs() > 0.75) { Colour::Surface } else { Colour::Text };
             canvas
@@ -73,10 +76,10 @@ impl Chart for HeatMap {
         let top = room.min(90.0) + 10.0;
         let bottom = top + side * count;
         let mut canvas =
-            Canvas::new((left + side * count).max(left + 200.0).min(width), bottom + KEY);
+            Canvas::new((left + side * count).max(left + 200.0).min(width), bottom + KEY_HEIGHT);
         for (row, name) in self.names.iter().enumerate() {
             let offset = side * row as f64;
-            if row % (LINE / side).ceil() as usize == 0 {
+            if row % (LINE_HEIGHT / side).ceil() as usize == 0 {
                 let middle = offset + side / 2.0;
                 canvas.label((left - 7.0, top + middle), name, Anchor::End, room);
                 canvas

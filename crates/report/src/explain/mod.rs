@@ -23,17 +23,13 @@ use crate::chart::{Bar, BarChart};
 use crate::format::{count, number, signed};
 use crate::{Cell, Headline, Page, Table};
 
-/// The features in a page's waterfalls, and in its importance bars.
-const STEPS: usize = 8;
-const BARS: usize = 15;
-/// The rows that [`page`] lists, and those of them that get a waterfall.
-const LISTED: usize = 10;
-const DRAWN: usize = 3;
-/// The features in a page's beeswarm, and those whose contribution is drawn against their value.
-const SWARMS: usize = 10;
-const DEPENDENCES: usize = 4;
-/// The classes that a page about several shows.
-const CLASSES: usize = 10;
+const FEATURES_IN_WATERFALL: usize = 8;
+const FEATURES_IN_BARS: usize = 15;
+const FEATURES_IN_BEESWARM: usize = 10;
+const DEPENDENCE_PLOTS: usize = 4;
+const ROWS_LISTED: usize = 10;
+const ROWS_WITH_WATERFALL: usize = 3;
+const CLASSES_SHOWN: usize = 10;
 
 /// Bars for up to `count` of the most important features, leaving out those at exactly 0.
 pub fn importance_bars(importances: &Importances, count: usize) -> BarChart {
@@ -58,7 +54,7 @@ pub fn add_explanation(page: &mut Page, explanation: &Explanation) {
         "From the baseline to this score: red features raise it and blue ones lower it. By {}.",
         explanation.method()
     );
-    page.figure(&Waterfall::new(explanation, STEPS), caption);
+    page.figure(&Waterfall::new(explanation, FEATURES_IN_WATERFALL), caption);
 }
 
 /// Adds the waterfall of the gap between two rows, which have these names.
@@ -68,17 +64,17 @@ pub fn add_comparison(page: &mut Page, comparison: &Comparison, names: [&str; 2]
         "From the score of {second} to that of {first}. Each feature shows its value in the one, \
          and then in the other."
     );
-    page.figure(&Waterfall::of_gap(comparison, names, STEPS), caption);
+    page.figure(&Waterfall::of_gap(comparison, names, FEATURES_IN_WATERFALL), caption);
 }
 
 /// Adds the bars of the most important features.
 pub fn add_importances(page: &mut Page, importances: &Importances) {
     let total = importances.values().len();
-    match importances.values().iter().filter(|&&value| value != 0.0).count().min(BARS) {
+    match importances.values().iter().filter(|&&value| value != 0.0).count().min(FEATURES_IN_BARS) {
         0 => page.paragraph("No feature makes any difference."),
         shown => {
             let caption = format!("Showing {shown} of {}, the most important first.", count(total));
-            page.figure(&importance_bars(importances, BARS), caption)
+            page.figure(&importance_bars(importances, FEATURES_IN_BARS), caption)
         }
     };
 }
@@ -93,7 +89,7 @@ pub fn add_beeswarm(page: &mut Page, explanations: &[Explanation]) -> Result<(),
          colour is the feature's value.{}",
         sampled(explanations.len(), beeswarm::MAX_ROWS)
     );
-    page.figure(&Beeswarm::new(explanations, SWARMS)?, caption);
+    page.figure(&Beeswarm::new(explanations, FEATURES_IN_BEESWARM)?, caption);
     Ok(())
 }
 
@@ -165,7 +161,8 @@ pub fn page(
 ) -> Result<Page, Error> {
     let ranked = ranked(ids, explanations)?;
     let importances = Importances::mean_contribution(explanations)?;
-    let ((top_id, top), (last_id, last)) = (ranked[0], ranked[ranked.len() - 1]);
+    let (top_id, top) = ranked[0];
+    let (last_id, last) = ranked[ranked.len() - 1];
     let used = importances.values().iter().filter(|&&value| value > 0.0).count();
 
     let mut page = Page::new(title);
@@ -178,9 +175,9 @@ pub fn page(
         Headline::new(number(top.baseline()), format!("baseline ({})", top.scale())),
     ]);
     add_importances(page.section("What matters overall"), &importances);
-    add_effects(&mut page, explanations, DEPENDENCES)?;
+    add_effects(&mut page, explanations, DEPENDENCE_PLOTS)?;
     page.section("The highest scores").table(highest(&ranked));
-    for (position, (id, explanation)) in (1..).zip(ranked.iter().take(DRAWN)) {
+    for (position, (id, explanation)) in (1..).zip(ranked.iter().take(ROWS_WITH_WATERFALL)) {
         add_explanation(page.subsection(format!("Rank {position}: {id}")), explanation);
     }
     if ranked.len() > 1 {
@@ -219,11 +216,13 @@ pub fn page_of_classes(
         Headline::new(count(ids.len()), "rows explained"),
         Headline::new(count(classes.len()), "classes, each with its own score"),
     ]);
-    if classes.len() > CLASSES {
-        page.note(format!("Showing the first {CLASSES} classes. --class gives a page on any one."));
+    if classes.len() > CLASSES_SHOWN {
+        page.note(format!(
+            "Showing the first {CLASSES_SHOWN} classes. --class gives a page on any one."
+        ));
     }
     for (place, ClassExplanations { class, explanations, .. }) in
-        classes.iter().take(CLASSES).enumerate()
+        classes.iter().take(CLASSES_SHOWN).enumerate()
     {
         let importances = Importances::mean_contribution(explanations)?;
         page.subtitle(format!("By {}", explanations[0].method()));
@@ -247,7 +246,7 @@ fn ranked<'a>(
 
 fn highest(ranked: &[(&str, &Explanation)]) -> Table {
     let mut table = Table::new(["Rank", "Id", "Score", "Main reasons"]);
-    for (position, &(id, explanation)) in (1..).zip(ranked.iter().take(LISTED)) {
+    for (position, &(id, explanation)) in (1..).zip(ranked.iter().take(ROWS_LISTED)) {
         let score = Cell::number(number(explanation.score()));
         table.row([Cell::number(count(position)), Cell::name(id), score, reasons(explanation, 3)]);
     }

@@ -1,11 +1,13 @@
+//! The waterfall: how contributions lead from one score to another.
+
 use faultrank_explain::{Comparison, Difference, Explanation};
 
 use super::values::value_text;
-use crate::chart::{Anchor, Axis, Canvas, Chart, Colour, Ticks, text_width};
+use crate::chart::{AXIS_HEIGHT, Anchor, Axis, Canvas, Chart, Colour, Ticks, text_width};
 use crate::format::{count, number, signed};
 
 /// Half of a bar's height.
-const HALF: f64 = 8.0;
+const HALF_BAR: f64 = 8.0;
 
 /// Bars that lead from one score to another, a feature at a time and largest first.
 #[derive(Clone, Debug)]
@@ -88,23 +90,25 @@ impl Waterfall {
     }
 
     fn rows(&self) -> Vec<Row<'_>> {
-        let [start, end] = [&self.start, &self.end].map(|&(ref name, score)| Row {
-            name,
-            values: "",
-            figure: number(score),
-            span: (score, score),
-            is_total: true,
-        });
-        let steps = self.steps.iter().scan(self.start.1, |score, step| {
-            let error = step
-                .standard_error
-                .filter(|&error| error > 0.0)
-                .map(|error| format!(" ± {}", number(error)));
-            let figure = signed(number(step.amount)) + &error.unwrap_or_default();
-            let span = (std::mem::replace(score, *score + step.amount), *score);
-            Some(Row { name: &step.name, values: &step.values, figure, span, is_total: false })
-        });
-        [start].into_iter().chain(steps).chain([end]).collect()
+        let mut rows = vec![Row::total(&self.start)];
+        let mut score = self.start.1;
+        for step in &self.steps {
+            let mut figure = signed(number(step.amount));
+            if let Some(error) = step.standard_error.filter(|&error| error > 0.0) {
+                figure += &format!(" ± {}", number(error));
+            }
+            let span = (score, score + step.amount);
+            rows.push(Row {
+                name: &step.name,
+                values: &step.values,
+                figure,
+                span,
+                is_total: false,
+            });
+            score += step.amount;
+        }
+        rows.push(Row::total(&self.end));
+        rows
     }
 }
 
@@ -116,21 +120,21 @@ impl Chart for Waterfall {
         let values = widest(|row| text_width(row.values));
         // On a phone, the words go above their bars.
         let is_stacked = width < 500.0;
-        let (left, right, pitch) = match is_stacked {
+        let (left, right, row_height) = match is_stacked {
             true => (16.0, width - 16.0, 40.0),
             false => {
                 (names + values + 28.0, width - widest(|row| text_width(&row.figure)) - 16.0, 26.0)
             }
         };
-        let bottom = pitch * rows.len() as f64 + 4.0;
-        let mut canvas = Canvas::new(width, bottom + 42.0);
+        let bottom = row_height * rows.len() as f64 + 4.0;
+        let mut canvas = Canvas::new(width, bottom + AXIS_HEIGHT);
         let axis = Axis::new(rows.iter().map(|row| row.span.1), (left, right), Ticks::Number);
         axis.draw_below(&mut canvas, (0.0, bottom), &self.scale);
         for (number, row) in (1..).zip(&rows) {
-            let y = pitch * number as f64 - 11.0;
+            let y = row_height * number as f64 - 11.0;
             if number < rows.len() && !is_stacked {
                 let x = axis.at(row.span.1);
-                canvas.line([(x, y), (x, y + pitch)], Colour::Muted).opacity(0.45);
+                canvas.line([(x, y), (x, y + row_height)], Colour::Muted).opacity(0.45);
             }
             row.draw_mark(&mut canvas, &axis, y);
             if is_stacked {
@@ -143,17 +147,22 @@ impl Chart for Waterfall {
     }
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    fn total((name, score): &'a (String, f64)) -> Self {
+        Self { name, values: "", figure: number(*score), span: (*score, *score), is_total: true }
+    }
+
     fn draw_mark(&self, canvas: &mut Canvas, axis: &Axis, y: f64) {
         let (from, to) = (axis.at(self.span.0), axis.at(self.span.1));
         if self.is_total {
-            canvas.line([(to, y - HALF), (to, y + HALF)], Colour::Text).thickness(3.0);
+            canvas.line([(to, y - HALF_BAR), (to, y + HALF_BAR)], Colour::Text).thickness(3.0);
             return;
         }
-        let (colour, least) =
+        let (colour, direction) =
             if self.span.1 < self.span.0 { (Colour::Down, -1.0) } else { (Colour::Up, 1.0) };
-        let to = if (to - from).abs() < 1.0 { from + least } else { to };
-        canvas.rectangle((from, y - HALF), (to, y + HALF), colour).rounded();
+        // However small its amount, a bar is a pixel wide.
+        let to = if (to - from).abs() < 1.0 { from + direction } else { to };
+        canvas.rectangle((from, y - HALF_BAR), (to, y + HALF_BAR), colour).rounded();
     }
 
     /// `columns` holds where the name and the values end, if they are not to run on in one line.

@@ -6,7 +6,7 @@ use crate::chart::{BoxPlot, Colour, Line, LineChart, Ticks};
 use crate::format::{count, fixed, number, percent};
 use crate::{Cell, Headline, Page, Table};
 
-/// The most methods in a chart of curves, apart from the yardsticks.
+/// The most methods in a chart of curves, apart from the random and the optimal order.
 const CURVES: usize = 4;
 
 /// A page that compares methods, over all failures and over new ones alone. The first scorecard is
@@ -36,15 +36,18 @@ pub fn backtest_page(replayed: &Replayed, history: &str) -> Page {
     ]);
     compare(page.section("All failures"), cards, |card| card.all.as_ref());
 
-    let spread = cards.iter().fold(BoxPlot::new("APFDc"), |plot, card| {
+    let mut spread = BoxPlot::new("APFDc");
+    for card in cards {
         let colour = if card.method == first.method { Colour::Series(0) } else { Colour::Muted };
-        plot.sample(&card.method, card.by_build.iter().map(|&(_, apfdc)| apfdc), colour)
-    });
+        spread = spread.sample(&card.method, card.by_build.iter().map(|&(_, apfdc)| apfdc), colour);
+    }
     page.figure(&spread, "APFDc build by build. Further right is better.");
 
     page.section("Newly failing tests alone");
     match &first.new {
-        None => drop(page.paragraph("Every scored failure repeats the test's previous run.")),
+        None => {
+            page.paragraph("Every scored failure repeats the test's previous run.");
+        }
         Some(new) => {
             page.paragraph(format!(
                 "{} builds have a failure in a test whose previous run did not fail. Nobody knows of \
@@ -71,7 +74,8 @@ fn add_subsets(page: &mut Page, replayed: &Replayed) {
         table.row(row).highlight_if(Some(score.confidence) == replayed.confidence);
         points.push((score.confidence, (time, caught)));
     }
-    let Some(&(confidence, asked)) = points.iter().find(|own| Some(own.0) == replayed.confidence)
+    let Some(&(confidence, asked)) =
+        points.iter().find(|(confidence, _)| Some(*confidence) == replayed.confidence)
     else {
         return;
     };
@@ -90,33 +94,35 @@ fn add_subsets(page: &mut Page, replayed: &Replayed) {
         .figure(&chart, "Each dot is one confidence. Higher and further left is better.");
 }
 
+/// A table and curves of the methods, over the failures that `pick` chooses.
 fn compare(page: &mut Page, cards: &[Scorecard], pick: fn(&Scorecard) -> Option<&Quality>) {
     let mut rows: Vec<(&str, &Quality)> =
         cards.iter().filter_map(|card| Some((card.method.as_str(), pick(card)?))).collect();
     rows.sort_by(|a, b| b.1.apfdc.total_cmp(&a.1.apfdc));
     let is_featured = |method: &str| method == cards[0].method;
     let mut table = Table::new(["Method", "APFDc", "APFD", "Time to first failure"]);
-    for &(method, own) in &rows {
-        let apfdc = Cell::meter(fixed(own.apfdc, 3), own.apfdc);
+    for &(method, quality) in &rows {
+        let apfdc = Cell::meter(fixed(quality.apfdc, 3), quality.apfdc);
         let [apfd, time] =
-            [fixed(own.apfd, 3), number(own.time_to_first_failure)].map(Cell::number);
+            [fixed(quality.apfd, 3), number(quality.time_to_first_failure)].map(Cell::number);
         table.row([Cell::name(method), apfdc, apfd, time]).highlight_if(is_featured(method));
     }
 
     rows.sort_by_key(|&(method, _)| !is_featured(method));
-    let (yardsticks, methods): (Vec<_>, Vec<_>) =
+    let (references, methods): (Vec<_>, Vec<_>) =
         rows.into_iter().partition(|(method, _)| ["random", "optimal"].contains(method));
-    let line = |(method, own): (&str, &Quality)| {
-        Line::new(method, (0..).map(|step| f64::from(step) / 100.0).zip(own.caught.iter().copied()))
-    };
-    let lines = methods.into_iter().take(CURVES).map(line);
     let chart = LineChart::new("Share of the build's time", "Failures caught")
-        .ticks(Ticks::Percent, Ticks::Percent);
-    let chart = lines
-        .chain(yardsticks.into_iter().map(line).map(Line::reference))
-        .fold(chart, LineChart::line);
+        .ticks(Ticks::Percent, Ticks::Percent)
+        .lines(methods.into_iter().take(CURVES).map(curve))
+        .lines(references.into_iter().map(curve).map(Line::reference));
     page.table(table).figure(
         &chart,
         "Higher is better. The upper dashed line is the optimal order, and the lower a random one.",
     );
+}
+
+/// The share of failures caught after each percent of the time.
+fn curve((method, quality): (&str, &Quality)) -> Line {
+    let times = (0..).map(|percent| f64::from(percent) / 100.0);
+    Line::new(method, times.zip(quality.caught.iter().copied()))
 }

@@ -59,7 +59,9 @@ fn add_answer(
         Evidence::Comparison(comparison, [first, second]) => {
             add_comparison(page, comparison, [&first, &second])
         }
-        Evidence::Changes(own) => drop(page.table(changes(["Feature", "Now", "Changed to"], own))),
+        Evidence::Changes(found) => {
+            page.table(changes(["Feature", "Now", "Changed to"], found));
+        }
         Evidence::Similarities(similarities, positions) => {
             let order = &study.snapshot.order;
             let name =
@@ -89,5 +91,5 @@ fn add_trend(page: &mut Page, trend: &Trend, title: &str, ticks: Ticks) {
     });
     let chart = LineChart::new("Builds since the history began", title).ticks(Ticks::Whole, ticks);
     let caption = format!("The {} features that weigh most over these builds.", lines.len());
-    page.figure(&lines.fold(chart.covering(0.0, 0.0), LineChart::line), caption);
+    page.figure(&chart.covering(0.0, 0.0).lines(lines), caption);
 }

@@ -67,5 +67,5 @@ fn by_class(
     let bars = classes.iter().map(|&(class, own)| {
         Bar::new(inputs.class_in_words(class), own.estimate).interval(own.low, own.high)
     });
-    (!classes.is_empty()).then(|| BarChart::new(title, bars).ticks(Ticks::Percent).as_dots())
+    (!classes.is_empty()).then(|| BarChart::new(title, bars).ticks(Ticks::Percent).with_dots_only())
 }

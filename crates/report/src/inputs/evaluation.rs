@@ -34,8 +34,12 @@ pub fn evaluation(
             .table(by_subject(subjects, &summary));
     }
     for (at, subject) in subjects.iter().enumerate() {
-        let mut part =
-            Part { page: &mut page, subject, reference, is_whole_page: subjects.len() == 1 };
+        let mut part = SubjectSection {
+            page: &mut page,
+            subject,
+            reference,
+            is_whole_page: subjects.len() == 1,
+        };
         part.introduce();
         part.add_curves();
         part.add_comparison()?;
@@ -49,14 +53,14 @@ pub fn evaluation(
 const APFD: &str = "APFD is the area under the curve of mistakes found: a random order has 0.5, and higher is better.";
 
 /// The part of a page that is about one subject.
-struct Part<'a> {
+struct SubjectSection<'a> {
     page: &'a mut Page,
     subject: &'a SubjectResult,
     reference: &'a str,
     is_whole_page: bool,
 }
 
-impl<'a> Part<'a> {
+impl<'a> SubjectSection<'a> {
     fn heading(&mut self, text: &str) -> &mut Page {
         if self.is_whole_page { self.page.section(text) } else { self.page.subsection(text) }
     }
@@ -88,33 +92,34 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// Draws the reference, the paper's method and the best metric; ten lines would hide each other.
-    fn add_curves(&mut self) {
+    /// The reference, the paper's method and the best metric, or others in their places. Ten lines
+    /// would hide each other.
+    fn methods_with_curves(&self) -> Vec<&'a MethodResult> {
+        const CURVES: usize = 3;
         let methods = &self.subject.methods;
         let named = |name: &str| methods.iter().find(|method| method.summary.name == name);
         let metrics = methods.iter().filter(|method| is_metric(&method.summary));
         let best_metric =
             metrics.max_by(|a, b| a.summary.mean_apfd.total_cmp(&b.summary.mean_apfd));
         let preferred = [named(self.reference), named(&Method::VRANK.to_string()), best_metric];
-        let rest = methods
+        let others = methods
             .iter()
             .filter(|method| !matches!(method.summary.name.parse(), Ok(Method::Random)));
         let mut shown: Vec<&MethodResult> = Vec::new();
-        for method in preferred.into_iter().flatten().chain(rest) {
-            if shown.len() < 3 && !shown.iter().any(|other| std::ptr::eq(*other, method)) {
+        for method in preferred.into_iter().flatten().chain(others) {
+            if shown.len() < CURVES && !shown.iter().any(|other| std::ptr::eq(*other, method)) {
                 shown.push(method);
             }
         }
-        let line = |method: &MethodResult| {
-            let points =
-                (0u32..).zip(&method.curve).map(|(at, &found)| (f64::from(at) / 100.0, found));
-            Line::new(&method.summary.name, points)
-        };
-        let share = self.subject.mistakes as f64 / self.subject.rows as f64;
+        shown
+    }
+
+    fn add_curves(&mut self) {
+        let error_rate = self.subject.mistakes as f64 / self.subject.rows as f64;
         let chart = LineChart::new("Inputs checked", "Mistakes found")
-            .ticks(Ticks::Percent, Ticks::Percent);
-        let chart = (shown.into_iter().map(line).fold(chart, LineChart::line))
-            .line(Line::new("", [(0.0, 0.0), (share, 1.0), (1.0, 1.0)]).reference())
+            .ticks(Ticks::Percent, Ticks::Percent)
+            .lines(self.methods_with_curves().into_iter().map(curve))
+            .line(Line::new("", [(0.0, 0.0), (error_rate, 1.0), (1.0, 1.0)]).reference())
             .line(Line::new("perfect and random", [(0.0, 0.0), (1.0, 1.0)]).reference());
         self.heading("Fault detection").figure(&chart, format!("The mean over the splits. {APFD}"));
     }
@@ -125,12 +130,12 @@ impl<'a> Part<'a> {
         let dot = |method: &&MethodSummary| {
             let colour = if method.name == reference { Colour::Series(0) } else { Colour::Muted };
             let bar = Bar::new(&method.name, method.mean_apfd).colour(colour);
-            method
-                .interval
-                .iter()
-                .fold(bar, |bar, interval| bar.interval(interval.low, interval.high))
+            match method.interval {
+                Some(interval) => bar.interval(interval.low, interval.high),
+                None => bar,
+            }
         };
-        let chart = BarChart::new("Mean APFD", methods.iter().map(dot)).as_dots();
+        let chart = BarChart::new("Mean APFD", methods.iter().map(dot)).with_dots_only();
         self.heading("Comparison")
             .figure(&chart, "With 95% intervals, widened because the splits overlap.")
             .table(comparison_table(&methods, reference, &comparisons))
@@ -189,6 +194,12 @@ impl<'a> Part<'a> {
     }
 }
 
+/// The share of mistakes found after each percent of the inputs.
+fn curve(method: &MethodResult) -> Line {
+    let checked = (0_u32..).map(|percent| f64::from(percent) / 100.0);
+    Line::new(&method.summary.name, checked.zip(method.curve.iter().copied()))
+}
+
 fn is_metric(method: &MethodSummary) -> bool {
     matches!(method.name.parse(), Ok(Method::Metric(_)))
 }
@@ -198,14 +209,15 @@ fn apfd_headlines(methods: &[&MethodSummary], reference: &str) -> Vec<Headline> 
     let (ours, others): (Vec<&MethodSummary>, Vec<_>) =
         methods.iter().partition(|method| method.name == reference);
     let rival = others.into_iter().max_by(|a, b| a.mean_apfd.total_cmp(&b.mean_apfd));
-    let headline = |method: &MethodSummary, more| {
-        Headline::new(fixed(method.mean_apfd, 3), format!("APFD of {}{more}", method.name))
-    };
-    ours.first()
-        .map(|ours| headline(ours, ""))
-        .into_iter()
-        .chain(rival.map(|rival| headline(rival, ", the best other method")))
-        .collect()
+    let mut headlines = Vec::new();
+    if let Some(ours) = ours.first() {
+        headlines.push(Headline::new(fixed(ours.mean_apfd, 3), format!("APFD of {}", ours.name)));
+    }
+    if let Some(rival) = rival {
+        let label = format!("APFD of {}, the best other method", rival.name);
+        headlines.push(Headline::new(fixed(rival.mean_apfd, 3), label));
+    }
+    headlines
 }
 
 fn comparison_table(
@@ -216,33 +228,34 @@ fn comparison_table(
     let lead = format!("Lead of {reference}");
     let mut table =
         Table::new(["Method", "APFD", "95% interval", "Best in", &lead, "p", "d", "Effect"]);
-    let or_undefined = |text: Option<String>| text.unwrap_or_else(|| UNDEFINED.into());
     for method in methods {
         let interval =
             method.interval.map(|ends| format!("{}–{}", fixed(ends.low, 3), fixed(ends.high, 3)));
-        let own = [
-            fixed(method.mean_apfd, 4),
-            or_undefined(interval),
-            format!("{} of {}", method.best_cases, method.apfds.len()),
+        let mut cells = vec![
+            method.name.as_str().into(),
+            Cell::number(fixed(method.mean_apfd, 4)),
+            number_or_dash(interval),
+            Cell::number(format!("{} of {}", method.best_cases, method.apfds.len())),
         ];
         let comparison = comparisons.iter().find(|comparison| comparison.method == method.name);
-        let against = comparison.map_or_else(Default::default, |against| {
-            let lead = signed(percent(against.improvement_percent / 100.0, 1));
-            [
-                lead,
-                or_undefined(against.p_value.map(number)),
-                or_undefined(against.d_pooled.map(|d| fixed(d, 2))),
-            ]
-        });
-        let effect = comparison
-            .and_then(Comparison::magnitude)
-            .map_or_else(String::new, |word| word.to_string());
-        let figures = own.into_iter().chain(against).map(Cell::number);
-        table
-            .row([method.name.as_str().into()].into_iter().chain(figures).chain([effect.into()]))
-            .highlight_if(method.name == reference);
+        cells.extend(comparison.map_or_else(|| [""; 4].map(Cell::from), comparison_cells));
+        table.row(cells).highlight_if(method.name == reference);
     }
     table
+}
+
+/// The lead, its p-value, Cohen's d, and that in a word.
+fn comparison_cells(comparison: &Comparison) -> [Cell; 4] {
+    [
+        Cell::number(signed(percent(comparison.improvement_percent / 100.0, 1))),
+        number_or_dash(comparison.p_value.map(number)),
+        number_or_dash(comparison.d_pooled.map(|d| fixed(d, 2))),
+        comparison.magnitude().map(|word| word.to_string()).unwrap_or_default().into(),
+    ]
+}
+
+fn number_or_dash(text: Option<String>) -> Cell {
+    Cell::number(text.unwrap_or_else(|| UNDEFINED.into()))
 }
 
 fn by_subject(subjects: &[SubjectResult], summary: &Summary) -> Table {

@@ -3,7 +3,7 @@
 use faultrank_inputs::{Explained, Inputs, Labels};
 
 use super::gallery::{Appearance, Gallery, NEIGHBOURS_SHOWN};
-use crate::cards::Card;
+use crate::cards::{Card, RELATED_TEXT_LENGTH, TEXT_LENGTH};
 use crate::format::{count, percent};
 use crate::page::Page;
 use crate::table::{Cell, Table};
@@ -77,15 +77,15 @@ impl TopInput {
             heading,
             figure: self
                 .probability
-                .map(|own| format!("{} likely wrong", chance(own)))
+                .map(|probability| format!("{} likely wrong", chance(probability)))
                 .unwrap_or_default(),
-            item: Some(self.appearance.tile(String::new(), 600)),
+            item: Some(self.appearance.tile(String::new(), TEXT_LENGTH)),
             remarks: self.reasons.clone(),
             related_title: "Nearest labelled inputs".into(),
             related: self
                 .neighbours
                 .iter()
-                .map(|(own, class)| own.tile(class.clone(), 140))
+                .map(|(neighbour, class)| neighbour.tile(class.clone(), RELATED_TEXT_LENGTH))
                 .collect(),
         }
     }
@@ -125,8 +125,11 @@ fn table(top: &[TopInput]) -> Table {
         Table::new(columns.iter().filter(|(_, is_shown)| *is_shown).map(|(name, _)| *name));
     for (position, input) in (1..).zip(top) {
         let probability = input.probability.unwrap_or_default();
-        let nearest =
-            input.neighbours.iter().take(3).map(|(own, class)| format!("{}: {class}", own.id));
+        let nearest = input
+            .neighbours
+            .iter()
+            .take(3)
+            .map(|(neighbour, class)| format!("{}: {class}", neighbour.id));
         let cells = [
             Cell::number(count(position)),
             Cell::name(&input.appearance.id),

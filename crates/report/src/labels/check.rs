@@ -1,7 +1,7 @@
 //! The page for one suite.
 
 use faultrank_core::Ranking;
-use faultrank_isonoise::{FailureCondition, Transcript};
+use faultrank_isonoise::{FailureCondition, Suite, Transcript};
 
 use crate::format::{count, percent};
 use crate::{Cell, Headline, Page, Table};
@@ -32,22 +32,14 @@ pub fn check_page(
         Headline::new(format!("{still_wrong:.1}"), "wrong labels expected to remain"),
     ]);
 
-    let table = |last: [&'static str; 2]| {
-        let inputs = suite.inputs().names().map(String::from);
-        let after = ["Output"].into_iter().chain(last).map(String::from);
-        Table::new(["Row".to_owned()].into_iter().chain(inputs).chain(after))
-    };
-    let test = |row: usize| {
-        let values = suite.tests()[row].values().iter().map(|x| Cell::number(x.to_string()));
-        [Cell::name(id(row))].into_iter().chain(values)
-    };
-
     if !transcript.answers().is_empty() {
-        let mut asked = table(["Given", "Answer"]);
+        let mut asked = table_of_tests(&suite, ["Given", "Answer"]);
         for answer in transcript.answers() {
             let given = transcript.given().labels()[answer.row];
             let reply = answer.label.map_or("unsure".to_owned(), |label| label.to_string());
-            asked.row(test(answer.row).chain([given.to_string().into(), reply.into()]));
+            asked.row(
+                test_cells(&suite, answer.row, id).chain([given.to_string().into(), reply.into()]),
+            );
             asked.highlight_if(answer.label == Some(!given));
         }
         page.section("Questions")
@@ -59,14 +51,37 @@ pub fn check_page(
         .paragraph("The rules of a decision tree that was trained on the corrected labels.")
         .code(FailureCondition::learn(&suite).to_string());
 
-    let (confirmed, mut rest) = (transcript.confirmed(), table(["Label", "Chance wrong"]));
+    let confirmed = transcript.confirmed();
+    let mut rest = table_of_tests(&suite, ["Label", "Chance wrong"]);
     for (row, chance) in doubts.iter().filter(|&(row, _)| !confirmed[row]).take(MAX_LISTED) {
         let label = suite.labels()[row].to_string();
-        rest.row(test(row).chain([label.into(), Cell::meter(percent(chance, 1), chance)]));
+        rest.row(
+            test_cells(&suite, row, id)
+                .chain([label.into(), Cell::meter(percent(chance, 1), chance)]),
+        );
     }
     if confirmed.contains(&false) {
         let about = format!("Likeliest to be wrong first, up to {MAX_LISTED}.");
         page.section("Unconfirmed labels").paragraph(about).table(rest);
     }
     page
+}
+
+/// A table with the columns of [`test_cells`], and two more.
+fn table_of_tests(suite: &Suite, last_columns: [&str; 2]) -> Table {
+    let mut header = vec!["Row".to_owned()];
+    header.extend(suite.inputs().names().map(String::from));
+    header.push("Output".to_owned());
+    header.extend(last_columns.map(String::from));
+    Table::new(header)
+}
+
+/// A test's id, inputs and output.
+fn test_cells(
+    suite: &Suite,
+    row: usize,
+    id: &dyn Fn(usize) -> String,
+) -> impl Iterator<Item = Cell> {
+    let values = suite.tests()[row].values().iter().map(|value| Cell::number(value.to_string()));
+    [Cell::name(id(row))].into_iter().chain(values)
 }

@@ -31,16 +31,8 @@ pub fn evaluation_page(name: &str, evaluation: &Evaluation) -> Page {
         if has_subjects { "the programs" } else { "the suites" }
     ));
 
-    let plot = |title: &str, ticks, measure: Measure| {
-        let defined = levels.iter().filter(|level| measure(&level.total()).is_some());
-        let defined = defined.filter(|level| level.noise > 0.0 || ticks != Ticks::Percent);
-        defined.fold(BoxPlot::new(title).ticks(ticks), |plot, level| {
-            let colour = methods.iter().position(|&method| method == level.method).unwrap_or(0);
-            let name = format!("{}, {} noise", level.method, noise(level));
-            plot.sample(name, level.points().iter().filter_map(measure), Colour::Series(colour))
-        })
-    };
-    let found = |measure| plot("Wrong labels found", Ticks::Percent, measure);
+    let plot = |title: &str, ticks, measure| box_plot(title, ticks, measure, &levels, &methods);
+    let found = |measure: Measure| plot("Wrong labels found", Ticks::Percent, measure);
     page.section("Wrong labels found")
         .figure(&found(Counts::share_found), "All wrong labels. Higher is better.")
         .subsection("Failing tests labelled as passing")
@@ -58,6 +50,28 @@ pub fn evaluation_page(name: &str, evaluation: &Evaluation) -> Page {
             "Higher is better. Asking at random gives about the noise level.",
         );
     page
+}
+
+/// A box for each level at which `measure` is defined, in the colour of its method.
+fn box_plot(
+    title: &str,
+    ticks: Ticks,
+    measure: Measure,
+    levels: &[&Level],
+    methods: &[&str],
+) -> BoxPlot {
+    let mut plot = BoxPlot::new(title).ticks(ticks);
+    for level in levels {
+        // Without noise there is no wrong label to find, so a share would say nothing.
+        let is_share_of_nothing = ticks == Ticks::Percent && level.noise == 0.0;
+        if is_share_of_nothing || measure(&level.total()).is_none() {
+            continue;
+        }
+        let colour = methods.iter().position(|&method| method == level.method).unwrap_or(0);
+        let name = format!("{}, {} noise", level.method, noise(level));
+        plot = plot.sample(name, level.points().iter().filter_map(measure), Colour::Series(colour));
+    }
+    plot
 }
 
 fn noise(level: &Level) -> String {

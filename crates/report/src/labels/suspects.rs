@@ -3,14 +3,12 @@
 use faultrank_inputs::Labels;
 use faultrank_inputs::audit::{Audit, Suspect};
 
-use crate::cards::Card;
+use crate::cards::{Card, RELATED_TEXT_LENGTH, TEXT_LENGTH};
 use crate::format::{fixed, percent};
 use crate::inputs::Gallery;
 use crate::{Cell, Page, Table};
 
 const NEIGHBOURS: usize = 5;
-/// The characters shown of a suspect's text, and of a neighbour's.
-const TEXT_LENGTHS: [usize; 2] = [600, 140];
 
 /// Some of an audit's suspects, each with its neighbours' rows.
 pub(super) struct Suspects<'a> {
@@ -87,12 +85,12 @@ impl<'a> Suspects<'a> {
             heading += &format!(", but looks like {}", self.audit.class_name(suspect.suggested));
         }
         let neighbour = |&row: &usize| {
-            gallery.get_or(row, self.id).tile(self.label(labels, row), TEXT_LENGTHS[1])
+            gallery.get_or(row, self.id).tile(self.label(labels, row), RELATED_TEXT_LENGTH)
         };
         Card {
             heading,
             figure: format!("score {}", fixed(suspect.score, 2)),
-            item: Some(gallery.get_or(suspect.row, self.id).tile(String::new(), TEXT_LENGTHS[0])),
+            item: Some(gallery.get_or(suspect.row, self.id).tile(String::new(), TEXT_LENGTH)),
             related_title: "Nearest neighbours and their labels".to_owned(),
             related: neighbours.iter().map(neighbour).collect(),
             ..Card::default()

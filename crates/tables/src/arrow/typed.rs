@@ -30,8 +30,15 @@ impl Typed {
         for chunk in &chunks {
             ends.push(ends.last().unwrap_or(&0) + chunk.len());
         }
-        let (keys, texts, numbers) = Default::default();
-        Self { kind, chunks, value_names: None, ends, keys, texts, numbers }
+        Self {
+            kind,
+            chunks,
+            value_names: None,
+            ends,
+            keys: OnceLock::new(),
+            texts: OnceLock::new(),
+            numbers: OnceLock::new(),
+        }
     }
 
     pub(crate) fn rows(&self) -> usize {
@@ -57,12 +64,13 @@ impl Typed {
 
     /// The cell itself, with no copy, if the column holds strings or a dictionary of them.
     fn string(&self, row: usize) -> Option<&str> {
-        let number = self.ends.partition_point(|&end| end <= row);
-        let chunk = &self.chunks[number];
-        let row = row + chunk.len() - self.ends[number];
+        let index = self.ends.partition_point(|&end| end <= row);
+        let chunk = &self.chunks[index];
+        let chunk_start = self.ends[index] - chunk.len();
+        let row = row - chunk_start;
         match chunk.as_any_dictionary_opt() {
             Some(_) if chunk.is_null(row) => Some(""),
-            Some(dictionary) => values::string(dictionary.values(), self.keys()[number][row]),
+            Some(dictionary) => values::string(dictionary.values(), self.keys()[index][row]),
             None => values::string(chunk, row),
         }
     }

@@ -43,7 +43,9 @@ impl LabelCells {
     /// Whether every label is a number, which says nothing of the class that it stands for.
     pub(super) fn are_numbers(&self) -> bool {
         let values = self.table.at(self.column);
-        values.texts().all(|text| number::is_missing(text) || number::is_number(text))
+        let is_integers = values.typed().is_some_and(|typed| typed.kind.is_integer());
+        is_integers
+            || values.texts().all(|text| number::is_missing(text) || number::is_number(text))
     }
 }
 
@@ -53,7 +55,24 @@ pub(super) fn parse(
     classes: &Columns,
     are_declared: bool,
 ) -> Result<Vec<Option<usize>>, Error> {
-    parse_except(values, classes, are_declared, &|_| false)
+    match as_indices(values, classes) {
+        Some(labels) => Ok(labels),
+        None => parse_except(values, classes, are_declared, &|_| false),
+    }
+}
+
+/// The usual array of labels, read without making text of it: class numbers and −1, for classes that
+/// have no names. `None` for anything else, and if it has no 0, as −1 may then be a class.
+fn as_indices(values: Column<'_>, classes: &Columns) -> Option<Vec<Option<usize>>> {
+    if classes.is_named() {
+        return None;
+    }
+    let numbers = values.stored_numbers().filter(|numbers| numbers.contains(&0.0))?;
+    let label = |&number: &f64| match number as usize {
+        _ if number == -1.0 => Some(None),
+        class => (class as f64 == number && class < classes.len()).then_some(Some(class)),
+    };
+    numbers.iter().map(label).collect()
 }
 
 /// The same, where the cells that `is_skipped` accepts have no class.

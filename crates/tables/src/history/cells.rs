@@ -93,11 +93,16 @@ pub(super) fn read_duration(column: Column<'_>, row: usize) -> Result<Option<f64
     }
 }
 
+/// The changed files on any of a build's rows: a JSON array, or paths between `|`, `;` or line ends.
 pub(super) fn read_paths(column: Column<'_>, rows: &[usize]) -> Result<Vec<String>, Error> {
-    let (mut paths, mut seen) = (Vec::new(), HashSet::new());
-    for &row in rows.iter().filter(|&&row| !column.is_missing(row) && seen.insert(column.text(row)))
-    {
+    let mut paths = Vec::new();
+    let mut seen = HashSet::new();
+    for &row in rows {
         let text = column.text(row);
+        // A table may repeat a build's paths on each of its rows.
+        if column.is_missing(row) || !seen.insert(text) {
+            continue;
+        }
         if text.starts_with("[\"") || text == "[]" {
             let listed = serde_json::from_str::<Vec<String>>(text);
             paths.extend(listed.map_err(|_| column.unexpected(row, "a JSON array of paths"))?);
@@ -110,7 +115,8 @@ pub(super) fn read_paths(column: Column<'_>, rows: &[usize]) -> Result<Vec<Strin
 
 /// The words of a build's diff, which may be on any of its rows.
 pub(super) fn read_words(column: Column<'_>, rows: &[usize]) -> Diff {
-    let (mut diff, mut last) = (Diff::default(), "");
+    let mut diff = Diff::default();
+    let mut last = "";
     for &row in rows.iter().filter(|&&row| !column.is_missing(row)) {
         if column.text(row) != last {
             last = column.text(row);
@@ -125,6 +131,7 @@ pub(super) fn read_similarity(column: Column<'_>, row: usize) -> Result<Option<f
         Some(share) if !(0.0..=1.0).contains(&share) => {
             Err(column.unexpected(row, "a number from 0 to 1"))
         }
+        // Rounded as a store keeps it, so that a table and its import give one order.
         share => Ok(share.map(|share| (100.0 * share).round() as f32 / 100.0)),
     }
 }

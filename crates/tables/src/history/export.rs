@@ -105,18 +105,9 @@ impl<'a> HistoryTable<'a> {
     /// # Errors
     /// If a build cannot be fetched.
     pub fn to_records(&self) -> Result<Records<'static>, Error> {
-        fn owned(value: Value<'_>) -> Value<'static> {
-            match value {
-                Value::Text(text) => text.into_owned().into(),
-                Value::Integer(integer) => integer.into(),
-                Value::Number(number) => number.into(),
-                Value::Bool(truth) => truth.into(),
-                Value::Missing => Value::Missing,
-            }
-        }
         let mut records = Records::new(self.header());
         self.for_each_row(|row| {
-            records.push(row.into_iter().map(owned));
+            records.push(row.into_iter().map(Value::into_owned));
             Ok(())
         })?;
         Ok(records)

@@ -27,7 +27,8 @@ pub(super) struct Roles<'a> {
     pub(super) unused: Vec<String>,
 }
 
-/// The columns that are still without a role.
+/// The columns that are still without a role. Each role takes its own away: first those that the
+/// user named, and then those with a usual name.
 struct Free<'a> {
     table: &'a Table,
     columns: Vec<Column<'a>>,
@@ -52,6 +53,7 @@ impl<'a> Free<'a> {
         Ok(None)
     }
 
+    /// The `named` column, or else one with a usual name. The error suggests `option`.
     fn take_needed(
         &mut self,
         named: Option<Column<'a>>,
@@ -79,12 +81,12 @@ impl<'a> Free<'a> {
             return Ok(Some(column));
         }
         let Some(time) = self.table.find(names::TIME)? else { return Ok(None) };
-        let is_instant = |row: usize| match time.optional_number(row) {
+        let is_timestamp = |row: usize| match time.optional_number(row) {
             Ok(number) => options.units_per_second.is_none() && number >= Some(UNIX_TIMES),
             Err(_) => time.text(row).contains(['-', '/']),
         };
         let mut filled = (0..self.table.rows()).filter(|&row| !time.is_missing(row));
-        Ok(if filled.all(is_instant) { None } else { self.take(time) })
+        Ok(if filled.all(is_timestamp) { None } else { self.take(time) })
     }
 }
 
@@ -107,6 +109,7 @@ impl<'a> Roles<'a> {
         for name in options.features.iter().flatten() {
             features.extend(free.take_named(Some(name))?);
         }
+        // TCP-CI's published tables are the one layout whose features are known by their names.
         let is_tcp_ci =
             |own: &Column<'_>| names::TCP_CI.iter().any(|&start| own.name().starts_with(start));
         if options.features.is_none()

@@ -27,13 +27,14 @@ pub(crate) struct Listing {
 }
 
 impl Listing {
-    /// Reads the columns that may have a role. `is_value` tells a first row of data from a name,
-    /// and the columns called one of `taken` have another role.
+    /// Reads the columns that may have a role. `is_value` says whether a text is one of the
+    /// values, such as a class's name, and so no header. `has_other_role` says whether a column of
+    /// that name is already used for something else, and so holds no ids.
     pub(crate) fn read(
         data: Data<'_>,
         role: Role,
         is_value: &dyn Fn(&str) -> bool,
-        taken: &dyn Fn(&str) -> bool,
+        has_other_role: &dyn Fn(&str) -> bool,
         options: &ColumnOptions,
     ) -> Result<Self, Error> {
         let label_column = options.label_column.clone().filter(|_| role == Role::Labels);
@@ -54,12 +55,13 @@ impl Listing {
             Some(NamedId::None) => Vec::new(),
             None => {
                 let is_free = |column: &Column<'_>| {
-                    ![Some(value), group].contains(&Some(*column)) && !taken(column.name())
+                    ![Some(value), group].contains(&Some(*column)) && !has_other_role(column.name())
                 };
                 possible_ids(&head).filter(is_free).map(Column::position).collect()
             }
         };
-        let (value, group) = (value.position(), group.map(Column::position));
+        let value = value.position();
+        let group = group.map(Column::position);
         let mut positions: Vec<_> =
             id_columns.iter().copied().chain([value]).chain(group).collect();
         positions.sort_unstable();
@@ -76,10 +78,10 @@ impl Listing {
     /// Decides a doubtful first row, now that the number of items is known.
     pub(crate) fn settle(mut self, items: usize, options: &ColumnOptions) -> Result<Self, Error> {
         if self.table.header() == Header::Doubtful {
-            let (origin, rows) = (self.table.origin(), self.table.rows());
-            // In one column, any other count is an error of its own.
-            let word = options.header.or(self.id_columns.is_empty().then_some(false));
-            if header::settle(origin, rows, Some(items), word)? {
+            // Without ids, a count that fits neither reading is refused by the join, so need not
+            // be asked about here.
+            let has_header = options.header.or(self.id_columns.is_empty().then_some(false));
+            if header::settle(self.table.origin(), self.table.rows(), Some(items), has_header)? {
                 self.table = self.table.with_first_row_as_header();
             }
         }
@@ -102,17 +104,18 @@ impl Listing {
     }
 }
 
+/// Whether what the reader took for a header is data: the user says so, or it is a lone value.
 fn starts_with_data(
     head: &Table,
     is_value: &dyn Fn(&str) -> bool,
     options: &ColumnOptions,
 ) -> bool {
     let is_lone_value = head.every_column().len() == 1 && is_value(head.at(0).name());
-    head.has_header()
-        && !header::is_plainly_named(head)
-        && options.header.map_or(is_lone_value, |has_header| !has_header || is_lone_value)
+    let may_be_data = head.has_header() && !header::is_plainly_named(head);
+    may_be_data && (is_lone_value || options.header == Some(false))
 }
 
+/// The column with a usual name or, without a header, the third of `id,value,group`.
 fn group_column(head: &Table) -> Result<Option<Column<'_>>, Error> {
     match head.has_header() {
         true => head.find_role(names::GROUP, "as --groups FILE:NAME"),
@@ -134,32 +137,45 @@ fn value_column<'t>(
     if let Some(column) = named {
         return Ok(column);
     }
+    if let Some(column) = only_remaining_column(head, options)? {
+        return Ok(column);
+    }
+    let columns = listed(&head.columns().map(Column::name).collect::<Vec<_>>());
+    let message = format!("no column is called `{name}`; name one of {columns} {option}");
+    Err(head.origin().whole().invalid(message))
+}
+
+/// The one column that is left beside the id and the group, unless it is named as something else.
+fn only_remaining_column<'t>(
+    head: &'t Table,
+    options: &ColumnOptions,
+) -> Result<Option<Column<'t>>, Error> {
     let group = group_column(head)?;
-    let id = match options.id_in(head)? {
+    let named_id = match options.id_in(head)? {
         Some(NamedId::Column(column)) => Some(column),
         _ => None,
     };
-    let is_export = is_label_studio(head);
-    let others = head.columns().filter(|&column| {
-        let has_other_role = [id, group].contains(&Some(column));
-        let is_detail = is_export && is_export_detail(column);
-        !has_other_role && !is_detail
-    });
-    let is_value = |column: &Column<'_>| {
-        ![names::RESULT, names::MEASURE].iter().any(|role| names::is_among(column.name(), role))
-            && !names::says_input(column.name())
+    let mut remaining: Vec<_> = head.columns().collect();
+    remaining.retain(|&column| Some(column) != named_id && Some(column) != group);
+    if is_label_studio(head) {
+        remaining.retain(|&column| !is_export_detail(column));
+    }
+    let column = match remaining[..] {
+        [only] => only,
+        // One of two is the id: the first, unless the second is named as one.
+        [first, second] if named_id.is_none() => {
+            if names::says_input(second.name()) {
+                first
+            } else {
+                second
+            }
+        }
+        _ => return Ok(None),
     };
-    let only = match others.collect::<Vec<_>>()[..] {
-        [only] => Some(only),
-        [first, second] if id.is_none() && names::says_input(second.name()) => Some(first),
-        [_, second] if id.is_none() => Some(second),
-        _ => None,
-    };
-    only.filter(|column| is_value(column) || head.columns().count() == 1).ok_or_else(|| {
-        let columns = listed(&head.columns().map(Column::name).collect::<Vec<_>>());
-        let message = format!("no column is called `{name}`; name one of {columns} {option}");
-        head.origin().whole().invalid(message)
-    })
+    let is_named_as_something_else = names::is_among(column.name(), names::RESULT)
+        || names::is_among(column.name(), names::MEASURE)
+        || names::says_input(column.name());
+    Ok((!is_named_as_something_else || head.columns().count() == 1).then_some(column))
 }
 
 fn label_column(head: &Table) -> Result<Option<Column<'_>>, Error> {
@@ -172,20 +188,27 @@ fn label_column(head: &Table) -> Result<Option<Column<'_>>, Error> {
     }
 }
 
+/// The index, and the columns whose name and content could be those of ids.
 fn possible_ids(head: &Table) -> impl Iterator<Item = Column<'_>> {
-    let (is_export, first) = (is_label_studio(head), head.columns().next());
-    let may_identify = move |column: &Column<'_>| {
-        let says_input = names::says_input(column.name());
-        let has_other_role = names::has_known_role(column.name()) && !says_input;
-        let fits = match column.kind() {
-            Kind::Text => true,
-            Kind::Whole => says_input || Some(*column) == first,
-            Kind::Fractional | Kind::Empty => says_input,
-            Kind::List => false,
-        };
-        fits && !has_other_role && !(is_export && is_export_detail(*column))
-    };
-    head.index().into_iter().chain(head.columns().filter(may_identify))
+    let is_export = is_label_studio(head);
+    let first = head.columns().next();
+    let columns = head.columns().filter(move |&column| {
+        may_hold_ids(column, Some(column) == first) && !(is_export && is_export_detail(column))
+    });
+    head.index().into_iter().chain(columns)
+}
+
+fn may_hold_ids(column: Column<'_>, is_first: bool) -> bool {
+    let is_named_as_id = names::says_input(column.name());
+    if names::has_known_role(column.name()) && !is_named_as_id {
+        return false;
+    }
+    match column.kind() {
+        Kind::Text => true,
+        Kind::Whole => is_named_as_id || is_first,
+        Kind::Fractional | Kind::Empty => is_named_as_id,
+        Kind::List => false,
+    }
 }
 
 fn is_label_studio(head: &Table) -> bool {

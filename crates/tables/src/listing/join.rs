@@ -21,32 +21,46 @@ pub(crate) struct Matched {
 /// Joins by id where a column holds the items' ids or row numbers, and otherwise by position.
 /// Two lists of ids never join by position.
 pub(crate) fn join(listing: &Listing, items: &Ids) -> Result<Matched, Error> {
-    let unnamed = Ids::numbered(listing.table.origin().clone(), listing.table.rows());
-    let Some(best) = candidate::best(listing, items)? else { return by_position(unnamed, items) };
-    let same_count = best.ids.rows() == items.rows();
+    let row_numbers = Ids::numbered(listing.table.origin().clone(), listing.table.rows());
+    let Some(best) = candidate::best(listing, items)? else {
+        return by_position(row_numbers, items);
+    };
     if best.fits {
         check_first_row(listing, &best, items)?;
-    } else if best.is_default_index() && same_count || !best.claims_to_be_id(listing) {
-        return by_position(unnamed, items);
-    } else if items.only_number_the_rows() && same_count {
+        return Ok(by_id(best));
+    }
+    let has_row_for_each_item = best.ids.rows() == items.rows();
+    let has_no_real_ids =
+        !best.claims_to_be_id(listing) || (best.is_default_index() && has_row_for_each_item);
+    if has_no_real_ids {
+        return by_position(row_numbers, items);
+    }
+    if items.only_number_the_rows() && has_row_for_each_item {
+        // Only the listing has ids, so it lends them to the items.
         check_not_from_one(&best.ids, items)?;
         return by_position(best.ids, items);
     }
-    let join = Join::On(best.ids.column().unwrap_or_default().into());
-    Ok(Matched { items: best.items, join, ids: best.ids })
+    // Some rows name no item. The caller decides whether that is an error.
+    Ok(by_id(best))
+}
+
+fn by_id(candidate: Candidate<'_>) -> Matched {
+    let join = Join::On(candidate.ids.column().unwrap_or_default().into());
+    Matched { items: candidate.items, join, ids: candidate.ids }
 }
 
 fn by_position(ids: Ids, items: &Ids) -> Result<Matched, Error> {
-    // In a file of one column, a missing value is an empty line. The count says if these are such.
+    // In a file of one column, a missing value is an empty line. Such lines are rows if that makes
+    // the counts agree. Those after the last value may be rows, or just how the file ends.
     let origin = ids.origin();
-    let missing = items.rows().saturating_sub(ids.rows());
-    let blanks = origin.inner_blank_lines().len()..=origin.blank_lines().len();
-    let has_gaps = missing > 0 && blanks.contains(&missing);
-    if !has_gaps {
+    let missing_rows = items.rows().saturating_sub(ids.rows());
+    let possible_blank_rows = origin.inner_blank_lines().len()..=origin.blank_lines().len();
+    let blanks_are_rows = missing_rows > 0 && possible_blank_rows.contains(&missing_rows);
+    if !blanks_are_rows {
         items.check_same_count(&ids)?;
     }
-    let item = |row| Some(if has_gaps { origin.row_among_blanks(row) } else { row });
-    Ok(Matched { items: (0..ids.rows()).map(item).collect(), join: Join::ByPosition, ids })
+    let item_of = |row| Some(if blanks_are_rows { origin.row_among_blanks(row) } else { row });
+    Ok(Matched { items: (0..ids.rows()).map(item_of).collect(), join: Join::ByPosition, ids })
 }
 
 /// Shuffled numbers from 1 may count the rows, or be names for rows that are in order.
@@ -86,7 +100,8 @@ impl Matched {
     pub(crate) fn row_of_each(&self, values: Column<'_>, items: &Ids) -> Result<Vec<usize>, Error> {
         let mut rows = vec![None; items.rows()];
         for (row, item) in self.items.iter().enumerate() {
-            let Some(earlier) = item.map(|item| *rows[item].get_or_insert(row)) else { continue };
+            let Some(item) = *item else { continue };
+            let earlier = *rows[item].get_or_insert(row);
             if values.text(earlier) != values.text(row) {
                 let expected =
                     format!("{}, as an earlier row with this id has", quoted(values.text(earlier)));
@@ -100,8 +115,12 @@ impl Matched {
 
 /// Groups by name. An item without one is alone in its own.
 pub(crate) fn groups<'a>(names: impl Iterator<Item = &'a str>) -> Groups {
-    let key = |(item, name): (usize, &'a str)| {
-        if number::is_missing(name) { Err(item) } else { Ok(name) }
-    };
+    #[derive(PartialEq, Eq, Hash)]
+    enum Key<'a> {
+        Named(&'a str),
+        Alone(usize),
+    }
+    let key =
+        |(item, name)| if number::is_missing(name) { Key::Alone(item) } else { Key::Named(name) };
     Groups::from_ids(names.enumerate().map(key))
 }

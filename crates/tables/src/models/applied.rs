@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use faultrank_core::Progress;
+use faultrank_core::{Cancelled, Progress};
 use faultrank_explain::Request;
 use faultrank_rankers::import::{self, ImportError, Imported};
 
@@ -126,13 +126,11 @@ impl<'a> Applied<'a> {
             rows: were_chosen.then_some(&rows[..]),
             class: request.class,
         };
-        let classes = request.explain(&self.model, &self.rows.features, progress).map_err(
-            |cause| match cause {
-                // Unwrapped, so that a cancellation is still known as one.
-                faultrank_explain::Error::Core(cause) => Place::file(&self.name).content(cause),
-                cause => Place::file(&self.name).content(cause),
-            },
-        )?;
+        let classes =
+            request.explain(&self.model, &self.rows.features, progress).map_err(|cause| {
+                let place = Place::file(&self.name);
+                if cause.is_cancelled() { place.content(Cancelled) } else { place.content(cause) }
+            })?;
         let ids = rows.iter().map(|&row| all.get(row).into_owned()).collect();
         Ok(Explained { ids, classes, were_chosen })
     }

@@ -1,3 +1,5 @@
+//! The explanations of a table's rows, and their text.
+
 use std::fmt;
 
 use faultrank_core::text::harmless;

@@ -1,18 +1,19 @@
 //! Finds a model's columns in a table.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use faultrank_core::{Columns, Features};
 
 use super::note::Note;
 use crate::categorical::Finding;
+use crate::column::Column;
 use crate::data::{Content, Data};
 use crate::error::Error;
 use crate::ids::Ids;
 use crate::options::ColumnOptions;
 use crate::reading::Reading;
 use crate::roles::features;
-use crate::sheet::{Unsettled, alone};
+use crate::sheet::{Unsettled, apply_options};
 use crate::table::Table;
 use crate::values::Texts;
 use crate::{header, matrix, names};
@@ -38,7 +39,7 @@ impl<'a> ModelRows<'a> {
     /// # Errors
     /// As [`Sheet::new`](crate::Sheet::new), or if a column is missing or a cell fits two categories.
     pub fn new(data: Data<'a>, wanted: &Columns, options: &ColumnOptions) -> Result<Self, Error> {
-        let mut data = alone(data, options)?;
+        let mut data = apply_options(data, options)?;
         if let Content::Table(source) = &mut data.content
             && first_row_has_names(&source.head(), wanted)
         {
@@ -58,7 +59,14 @@ impl<'a> ModelRows<'a> {
                         features::all(&head, data.column.as_deref(), names::FEATURES, &[], options)?
                     }
                 };
-                Unsettled::read_with(source, &head, choice, &[], Texts::Of(wanted), "features")?
+                Unsettled::read_with(
+                    source,
+                    &head,
+                    choice,
+                    &[],
+                    Texts::OfModel(wanted),
+                    "features",
+                )?
             }
         };
         let findings = std::mem::take(&mut unsettled.findings);
@@ -84,21 +92,27 @@ fn note(column: String, finding: Finding) -> Note {
     }
 }
 
+/// Whether a first row that was taken for data holds every one of the model's names.
 pub(super) fn first_row_has_names(head: &Table, wanted: &Columns) -> bool {
     if head.has_header() || head.rows() == 0 || !wanted.is_named() {
         return false;
     }
-    let cells: std::collections::HashSet<_> = head.columns().map(|column| column.text(0)).collect();
+    let cells: HashSet<_> = head.columns().map(|column| column.text(0)).collect();
     wanted.names().all(|name| cells.contains(&*name))
 }
 
 /// Columns that pandas numbered, and a lone list, have no names to go by.
 fn goes_by_name(head: &Table, wanted: &Columns) -> bool {
-    let has_any = || wanted.names().any(|name| matches!(head.find(&[&name]), Ok(Some(_))));
-    let numbered = head.columns().map(|column| column.name()).skip_while(|name| *name != "0");
+    if !wanted.is_named() || !head.has_header() {
+        return false;
+    }
+    let numbered = head.columns().map(Column::name).skip_while(|name| *name != "0");
     let is_numbered = numbered.clone().count() == wanted.len() && names::count_from_zero(numbered);
     let is_one_list = head.columns().any(|column| matrix::list_width(column) == Some(wanted.len()));
-    wanted.is_named() && head.has_header() && (!(is_numbered || is_one_list) || has_any())
+    if is_numbered || is_one_list {
+        return wanted.names().any(|name| matches!(head.find(&[&name]), Ok(Some(_))));
+    }
+    true
 }
 
 /// The names of `found` as `wanted` spells them. LightGBM, for one, saves `a b` as `a_b`.

@@ -20,6 +20,19 @@ pub enum Value<'a> {
     Missing,
 }
 
+impl Value<'_> {
+    /// The same value, with its own copy of any text.
+    pub fn into_owned(self) -> Value<'static> {
+        match self {
+            Self::Text(text) => Value::Text(text.into_owned().into()),
+            Self::Integer(integer) => Value::Integer(integer),
+            Self::Number(number) => Value::Number(number),
+            Self::Bool(truth) => Value::Bool(truth),
+            Self::Missing => Value::Missing,
+        }
+    }
+}
+
 macro_rules! value_from {
     ($($source:ty => |$value:ident| $conversion:expr;)+) => {$(
         impl<'a> From<$source> for Value<'a> {

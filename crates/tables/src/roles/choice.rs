@@ -22,6 +22,16 @@ pub(crate) struct IdColumn {
     pub(crate) is_presumed: bool,
 }
 
+impl IdColumn {
+    pub(super) fn certain(column: Column<'_>) -> Self {
+        Self { position: column.position(), is_presumed: false }
+    }
+
+    pub(super) fn presumed(column: Column<'_>) -> Self {
+        Self { position: column.position(), is_presumed: true }
+    }
+}
+
 impl Choice {
     /// The `values` and the id, with the rest of the columns that are `offered` left out.
     pub(crate) fn among(

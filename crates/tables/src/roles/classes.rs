@@ -54,28 +54,50 @@ pub(crate) fn choose(
     options: &ColumnOptions,
 ) -> Result<Choice, Error> {
     let all: Vec<_> = head.columns().collect();
-    let is_class = |column: &Column<'_>| classes.iter().any(|name| column.name() == name);
-    let listed: Vec<_> = all.iter().copied().filter(is_class).collect();
-    let has_prefix = all.iter().any(|&column| is_named_as_output(column, kind));
-    let named = match patterns {
-        [_, ..] => matching(head, patterns, options)?,
-        [] if !listed.is_empty() && listed.len() == classes.len() => listed,
-        [] if has_prefix => Vec::new(),
-        [] => Vec::from_iter(list_column(head, kind.aliases())?),
-    };
+    let named = named_columns(head, kind, patterns, classes, options)?;
     let id = id_beside(head, &without(&all, &named), options)?;
     if !named.is_empty() {
         return Ok(Choice::among(&[], &named, id));
     }
-    let is_numeric = |column: &Column<'_>| {
-        may_hold_outputs(*column) && id.is_none_or(|id| id.position != column.position())
-    };
-    let numeric: Vec<_> = all.into_iter().filter(is_numeric).collect();
+    let id_position = id.map(|id| id.position);
+    let numeric =
+        those(&all, |column| may_hold_outputs(column) && Some(column.position()) != id_position);
     let values = match kind {
         OutputKind::Probabilities => probabilities(&numeric),
         OutputKind::Logits | OutputKind::Sigmoid => scores(head, &numeric, kind)?,
     };
     Ok(Choice::among(&numeric, &values, id))
+}
+
+/// The columns that need no inferring: the user's, those with the classes' names, or a list.
+fn named_columns<'t>(
+    head: &'t Table,
+    kind: OutputKind,
+    patterns: &[String],
+    classes: &[String],
+    options: &ColumnOptions,
+) -> Result<Vec<Column<'t>>, Error> {
+    if !patterns.is_empty() {
+        return matching(head, patterns, options);
+    }
+    let all: Vec<_> = head.columns().collect();
+    let of_classes = those(&all, |column| classes.iter().any(|name| column.name() == name));
+    if !classes.is_empty() && of_classes.len() == classes.len() {
+        return Ok(of_classes);
+    }
+    // Beside columns such as `logit_0`, a list is something else.
+    if all.iter().any(|&column| is_named_as_output(column, kind)) {
+        return Ok(Vec::new());
+    }
+    Ok(Vec::from_iter(list_column(head, kind.aliases())?))
+}
+
+fn those<'t>(columns: &[Column<'t>], keep: impl Fn(Column<'t>) -> bool) -> Vec<Column<'t>> {
+    columns.iter().copied().filter(|&column| keep(column)).collect()
+}
+
+fn has_known_role(column: Column<'_>) -> bool {
+    names::has_known_role(column.name())
 }
 
 /// An empty column may be a class whose values are missing, which is then an error.
@@ -101,13 +123,17 @@ fn id_beside(
     if options.id_in(head)?.is_some() || found.is_some_and(|id| !is_index(id)) {
         return Ok(found);
     }
-    let names_inputs = |(place, column): &(usize, &Column<'_>)| match column.kind() {
-        Kind::Whole => names::says_input(column.name()) && column.is_distinct(),
-        Kind::Text => *place == 0 && found.is_none() && !id::is_remark(**column),
-        _ => false,
-    };
-    let column = free.iter().enumerate().find(names_inputs).map(|(_, column)| column.position());
-    Ok(column.map(|position| IdColumn { position, is_presumed: true }).or(found))
+    for (place, &column) in free.iter().enumerate() {
+        let names_inputs = match column.kind() {
+            Kind::Whole => names::says_input(column.name()) && column.is_distinct(),
+            Kind::Text => place == 0 && found.is_none() && !id::has_other_role(column),
+            _ => false,
+        };
+        if names_inputs {
+            return Ok(Some(IdColumn::presumed(column)));
+        }
+    }
+    Ok(found)
 }
 
 /// The columns that names, `logit_*` and `cat..dog` stand for.
@@ -118,24 +144,7 @@ fn matching<'t>(
 ) -> Result<Vec<Column<'t>>, Error> {
     let mut columns = Vec::new();
     for pattern in patterns {
-        let found: Vec<_> =
-            match (head.named(pattern)?, pattern.split_once('*'), pattern.split_once("..")) {
-                (Some(column), ..) => vec![column],
-                (None, Some((start, end)), _) => {
-                    let id = id::find(head, &Vec::from_iter(head.columns()), options)?;
-                    let fits = |column: &Column<'_>| {
-                        column.name().strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
-                            && column.kind() != Kind::Text
-                            && id.is_none_or(|id| id.position != column.position())
-                    };
-                    head.columns().filter(fits).collect()
-                }
-                (None, None, Some((first, last))) => {
-                    let range = head.column(first)?.position()..=head.column(last)?.position();
-                    range.map(|position| head.at(position)).collect()
-                }
-                (None, None, None) => Vec::new(),
-            };
+        let found = matching_one(head, pattern, options)?;
         if found.is_empty() {
             return Err(head.missing(pattern));
         }
@@ -144,28 +153,49 @@ fn matching<'t>(
     Ok(columns)
 }
 
-/// The widest reading whose rows sum to 1. If none does, the likeliest, to be refused for its sum.
+fn matching_one<'t>(
+    head: &'t Table,
+    pattern: &str,
+    options: &ColumnOptions,
+) -> Result<Vec<Column<'t>>, Error> {
+    if let Some(column) = head.named(pattern)? {
+        return Ok(vec![column]);
+    }
+    if let Some((start, end)) = pattern.split_once('*') {
+        let all: Vec<_> = head.columns().collect();
+        let id_position = id::find(head, &all, options)?.map(|id| id.position);
+        return Ok(those(&all, |column| {
+            column.name().strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
+                && column.kind() != Kind::Text
+                && Some(column.position()) != id_position
+        }));
+    }
+    let Some((first, last)) = pattern.split_once("..") else { return Ok(Vec::new()) };
+    let positions = head.column(first)?.position()..=head.column(last)?.position();
+    Ok(positions.map(|position| head.at(position)).collect())
+}
+
+/// The first of several readings whose rows sum to 1. If none does, the likeliest, which is refused
+/// later for its sum.
 fn probabilities<'t>(numeric: &[Column<'t>]) -> Vec<Column<'t>> {
-    let keeping = |keep: &dyn Fn(Column<'_>) -> bool| -> Vec<Column<'t>> {
-        numeric.iter().copied().filter(|&column| keep(column)).collect()
-    };
-    let has_role = |column: Column<'_>| names::has_known_role(column.name());
     let is_whole = |column: Column<'_>| column.kind() == Kind::Whole;
-    let likeliest = keeping(&|column| !(has_role(column) && is_whole(column)));
-    let others = [
+    let readings = [
+        those(numeric, |column| !(has_known_role(column) && is_whole(column))),
         numeric.to_vec(),
-        keeping(&|column| is_named_as_output(column, OutputKind::Probabilities)),
-        keeping(&|column| !has_role(column)),
-        keeping(&|column| !has_role(column) && !is_whole(column)),
+        those(numeric, |column| is_named_as_output(column, OutputKind::Probabilities)),
+        those(numeric, |column| !has_known_role(column)),
+        those(numeric, |column| !has_known_role(column) && !is_whole(column)),
         largest_numbered_family(numeric),
     ];
-    let fitting = std::iter::once(&likeliest).chain(&others).find(|columns| sum_to_one(columns));
-    fitting.unwrap_or(&likeliest).clone()
+    let fitting = readings.iter().find(|columns| sum_to_one(columns));
+    fitting.unwrap_or(&readings[0]).clone()
 }
 
 fn sum_to_one(columns: &[Column<'_>]) -> bool {
+    /// Loose, as this only picks the columns. `Probabilities` checks the sums afterwards.
+    const TOLERANCE: f64 = 0.05;
     let sum = |row| columns.iter().map(|column| column.any_number(row).unwrap_or(0.0)).sum::<f64>();
-    columns.len() > 1 && (0..columns[0].rows()).all(|row| (sum(row) - 1.0).abs() < 0.05)
+    columns.len() > 1 && (0..columns[0].rows()).all(|row| (sum(row) - 1.0).abs() < TOLERANCE)
 }
 
 /// The columns of logits or of sigmoid outputs, which no sum can vouch for.
@@ -174,30 +204,38 @@ fn scores<'t>(
     numeric: &[Column<'t>],
     kind: OutputKind,
 ) -> Result<Vec<Column<'t>>, Error> {
-    let named: Vec<_> = numeric.iter().copied().filter(|&c| is_named_as_output(c, kind)).collect();
-    if !named.is_empty() || numeric.len() == 1 {
-        return Ok(if named.is_empty() { numeric.to_vec() } else { named });
+    let named = those(numeric, |column| is_named_as_output(column, kind));
+    if !named.is_empty() {
+        return Ok(named);
+    }
+    if numeric.len() == 1 {
+        return Ok(numeric.to_vec());
     }
     let has_fractions = numeric.iter().any(|column| column.kind() == Kind::Fractional);
-    let is_candidate = |column: &Column<'_>| !is_certainly_no_class(*column, has_fractions);
-    let candidates: Vec<_> = numeric.iter().copied().filter(is_candidate).collect();
+    let candidates = those(numeric, |column| !is_certainly_no_class(column, has_fractions));
     if candidates.len() == 1 {
         return Ok(candidates);
     }
 
+    // `c0,c1,c2,fold` is three classes, but in `c0,c1,c2,other` the last may be a fourth.
     let family = largest_numbered_family(&candidates);
-    let strangers = without(&candidates, &family);
-    let has_role = |column: &Column<'_>| names::has_known_role(column.name());
-    if family.len() > 1 && strangers.iter().all(has_role) {
+    let outsiders = without(&candidates, &family);
+    if family.len() > 1 && outsiders.iter().all(|&column| has_known_role(column)) {
         return Ok(family);
     }
-    let is_outnumbered = family.len() > 2 && strangers.len() <= 2;
-    let doubt = match strangers.first() {
-        Some(&stranger) if is_outnumbered => Some((stranger, "is not numbered as the others are")),
-        _ => candidates.iter().find_map(|&column| Some((column, doubt(column, &candidates)?))),
-    };
-    let Some((column, reason)) = doubt else { return Ok(candidates) };
-    Err(head.origin().whole().invalid(match column.name() {
+    if family.len() > 2 && outsiders.len() <= 2 {
+        return Err(may_be_no_class(head, outsiders[0], "is not numbered as the others are"));
+    }
+    for &column in &candidates {
+        if let Some(reason) = reason_to_doubt(column, &candidates) {
+            return Err(may_be_no_class(head, column, reason));
+        }
+    }
+    Ok(candidates)
+}
+
+fn may_be_no_class(head: &Table, column: Column<'_>, reason: &str) -> Error {
+    head.origin().whole().invalid(match column.name() {
         "" => format!(
             "column {} {reason}, so it may not be a class; add a header, and name the classes' \
              columns with --class-columns",
@@ -208,7 +246,7 @@ fn scores<'t>(
              --class-columns, as `a,b,c`, `first..last` or `prefix*`",
             quoted(name)
         ),
-    }))
+    })
 }
 
 /// Whether a column is called `logit_3` or `p_cat`, or is the one `logit` or `probability`.
@@ -223,46 +261,60 @@ fn is_named_as_output(column: Column<'_>, kind: OutputKind) -> bool {
     is_named && may_hold_outputs(column)
 }
 
+/// Part of an embedding, or whole numbers under the name of another role. If the table `has_fractions`
+/// any such name counts, and otherwise only one of a label or a result.
 fn is_certainly_no_class(column: Column<'_>, has_fractions: bool) -> bool {
     let name = column.name();
-    let is_verdict = [&["label", "group"], names::TRUTH, names::RESULT]
-        .iter()
-        .any(|aliases| is_among(name, aliases));
-    let is_embedding = matches!(split_prefix(name), (prefix, rest)
-        if !rest.is_empty() && is_among(prefix, names::EMBEDDINGS));
-    is_embedding
-        || column.kind() == Kind::Whole
-            && (is_verdict || has_fractions && names::has_known_role(name))
-}
-
-/// Why a column does not look like the `others`.
-fn doubt(column: Column<'_>, others: &[Column<'_>]) -> Option<&'static str> {
-    let (low, high) = range(column);
-    let others = || others.iter().copied().filter(|&other| other != column);
-    let (is_whole, has_enough_rows) = (column.kind() == Kind::Whole, column.rows() >= ENOUGH_ROWS);
-    // A reference class has the logit 0 throughout.
-    let is_reference = low == 0.0 && high == 0.0;
-    let is_wide = |other: Column<'_>| range(other).1 - range(other).0 > 2.0;
-    if column.kind() == Kind::Empty {
-        // It is refused later, for its first missing value.
-        None
-    } else if is_whole && names::has_known_role(column.name())
-        || low >= 0.0 && is_among(column.name(), names::MEASURE)
-    {
-        Some("is named as something else")
-    } else if low > 1e4 {
-        Some("holds very large numbers")
-    } else if !has_enough_rows || is_reference {
-        None
-    } else if is_whole && others().any(|other| other.kind() == Kind::Fractional) {
-        Some("holds whole numbers among fractions")
-    } else if low >= 0.0 && high <= 1.0 && others().all(is_wide) {
-        Some("stays between 0 and 1, unlike the others")
-    } else {
-        None
+    let (prefix, suffix) = split_prefix(name);
+    if !suffix.is_empty() && is_among(prefix, names::EMBEDDINGS) {
+        return true;
     }
+    let is_label_or_result = is_among(name, &["label", "group"])
+        || is_among(name, names::TRUTH)
+        || is_among(name, names::RESULT);
+    column.kind() == Kind::Whole
+        && (is_label_or_result || (has_fractions && has_known_role(column)))
 }
 
+/// Why a column does not look like the other `candidates`.
+fn reason_to_doubt(column: Column<'_>, candidates: &[Column<'_>]) -> Option<&'static str> {
+    /// No logit is this large, but a timestamp or a long id is.
+    const VERY_LARGE: f64 = 1e4;
+    // An empty column is refused later, for its first missing value.
+    if column.kind() == Kind::Empty {
+        return None;
+    }
+    let (low, high) = range(column);
+    let is_whole = column.kind() == Kind::Whole;
+    if (is_whole && has_known_role(column))
+        || (low >= 0.0 && is_among(column.name(), names::MEASURE))
+    {
+        return Some("is named as something else");
+    }
+    if low > VERY_LARGE {
+        return Some("holds very large numbers");
+    }
+    // A reference class has the logit 0 throughout.
+    let is_reference_class = low == 0.0 && high == 0.0;
+    if column.rows() < ENOUGH_ROWS || is_reference_class {
+        return None;
+    }
+    let mut others = candidates.iter().copied().filter(|&other| other != column);
+    if is_whole && others.clone().any(|other| other.kind() == Kind::Fractional) {
+        return Some("holds whole numbers among fractions");
+    }
+    if low >= 0.0 && high <= 1.0 && others.all(spreads_like_logits) {
+        return Some("stays between 0 and 1, unlike the others");
+    }
+    None
+}
+
+fn spreads_like_logits(column: Column<'_>) -> bool {
+    let (low, high) = range(column);
+    high - low > 2.0
+}
+
+/// The lowest and the highest number.
 fn range(column: Column<'_>) -> (f64, f64) {
     let numbers = (0..column.rows()).filter_map(|row| column.any_number(row).ok());
     numbers.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), x| (low.min(x), high.max(x)))

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use faultrank_core::Columns;
 
-use super::choice::{Choice, list_column};
+use super::choice::{Choice, IdColumn, list_column};
 use super::id;
 use crate::column::{Column, Kind};
 use crate::error::Error;
@@ -44,6 +44,7 @@ pub(crate) fn all(
     Ok(Choice::among(&excluded, &values, id))
 }
 
+/// The list, or the family of columns, that is named after what is wanted. Empty if there is none.
 fn named_as<'t>(
     head: &'t Table,
     free: &[Column<'t>],
@@ -63,8 +64,10 @@ fn named_as<'t>(
 }
 
 fn check_numeric(column: Column<'_>) -> Result<(), Error> {
-    let is_word = |&row: &usize| column.any_number(row).is_err();
-    match (column.kind() == Kind::Text).then(|| (0..column.rows()).find(is_word)).flatten() {
+    if column.kind() != Kind::Text {
+        return Ok(());
+    }
+    match (0..column.rows()).find(|&row| column.any_number(row).is_err()) {
         Some(row) => Err(column.unexpected(
             row,
             "a number; remove this column of text, or if it holds the ids name it with --id-column",
@@ -79,21 +82,20 @@ pub(crate) fn of_model(
     wanted: &Columns,
     options: &ColumnOptions,
 ) -> Result<Choice, Error> {
-    let (mut exact, mut alike) = (HashMap::new(), HashMap::new());
+    // Indexed, since a search for each of 20,000 names would take quadratic time.
+    let mut by_name = HashMap::<&str, Vec<Column<'_>>>::new();
+    let mut by_folded_name = HashMap::<String, Vec<Column<'_>>>::new();
     for column in head.columns() {
-        exact.entry(column.name()).or_insert_with(Vec::new).push(column);
-        alike
-            .entry(String::from_iter(names::folded(column.name())))
-            .or_insert_with(Vec::new)
-            .push(column);
+        by_name.entry(column.name()).or_default().push(column);
+        by_folded_name.entry(names::folded(column.name()).collect()).or_default().push(column);
     }
-    let (mut values, mut seen) = (Vec::new(), HashSet::new());
+    let mut values = Vec::new();
+    let mut seen = HashSet::new();
     for name in wanted.names() {
-        let list = name.strip_suffix(']').and_then(|name| name.rsplit_once('['));
-        let found = exact
+        let found = by_name
             .get(&*name)
-            .or_else(|| alike.get(&String::from_iter(names::folded(&name))))
-            .or_else(|| exact.get(list?.0));
+            .or_else(|| by_folded_name.get(&String::from_iter(names::folded(&name))))
+            .or_else(|| by_name.get(list_of_item(&name)?));
         let column = match found.map(Vec::as_slice) {
             Some(&[only]) => only,
             _ => head.column(&name)?,
@@ -105,8 +107,14 @@ pub(crate) fn of_model(
     let free = without(&Vec::from_iter(head.columns()), &values);
     // The ids only label the result here, so they may repeat.
     let id = id::find(head, &free, options)?;
-    let id = id.map(|id| super::choice::IdColumn { is_presumed: false, ..id });
+    let id = id.map(|id| IdColumn { is_presumed: false, ..id });
     Ok(Choice::among(&[], &values, id))
+}
+
+/// `embedding` for `embedding[3]`.
+fn list_of_item(name: &str) -> Option<&str> {
+    let (list, _item) = name.strip_suffix(']')?.rsplit_once('[')?;
+    Some(list)
 }
 
 pub(super) fn without<'t>(columns: &[Column<'t>], taken: &[Column<'t>]) -> Vec<Column<'t>> {

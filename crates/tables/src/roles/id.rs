@@ -20,28 +20,31 @@ pub(super) fn find(
     free: &[Column<'_>],
     options: &ColumnOptions,
 ) -> Result<Option<IdColumn>, Error> {
-    let certain = |column: Column<'_>| IdColumn { position: column.position(), is_presumed: false };
-    let presumed = |column: Column<'_>| IdColumn { is_presumed: true, ..certain(column) };
-    match options.id_in(head)? {
-        Some(NamedId::Column(column)) => return Ok(Some(certain(column))),
-        Some(NamedId::None) => return Ok(None),
-        None => {}
-    }
-    let free = || free.iter().copied();
-    let first = free().next().filter(|&column| head.columns().next() == Some(column));
-    let by_name = free()
-        .find(|&column| is_called_id(column, first))
-        .or(first.filter(|&column| leads_as_id(column)));
-    if let Some(column) = by_name {
-        return Ok(Some(certain(column)));
-    }
-    let by_content = free()
-        .find(|&column| names::says_input(column.name()) && is_distinct(column, Kind::Text))
-        .or_else(|| free().find(|&column| !is_remark(column) && is_distinct(column, Kind::Text)))
-        .or_else(|| {
-            free().find(|&column| names::says_id(column.name()) && is_distinct(column, Kind::Whole))
-        });
-    Ok(by_content.map(presumed).or(head.index().map(certain)))
+    Ok(match options.id_in(head)? {
+        Some(NamedId::Column(column)) => Some(IdColumn::certain(column)),
+        Some(NamedId::None) => None,
+        None => by_name(head, free)
+            .map(IdColumn::certain)
+            .or_else(|| by_content(free).map(IdColumn::presumed))
+            .or_else(|| head.index().map(IdColumn::certain)),
+    })
+}
+
+/// Rules 2 and 3.
+fn by_name<'t>(head: &Table, free: &[Column<'t>]) -> Option<Column<'t>> {
+    let first = free.first().copied().filter(|&column| head.columns().next() == Some(column));
+    let called_id = free.iter().copied().find(|&column| is_called_id(column, first));
+    called_id.or(first.filter(|&column| leads_as_id(column)))
+}
+
+/// Rules 4 and 5.
+fn by_content<'t>(free: &[Column<'t>]) -> Option<Column<'t>> {
+    let rules: [fn(Column<'_>) -> bool; 3] = [
+        |column| names::says_input(column.name()) && is_distinct(column, Kind::Text),
+        |column| !has_other_role(column) && is_distinct(column, Kind::Text),
+        |column| names::says_id(column.name()) && is_distinct(column, Kind::Whole),
+    ];
+    rules.into_iter().find_map(|rule| free.iter().copied().find(|&column| rule(column)))
 }
 
 /// Among fractions, a later column called `id` is one more class: Indonesian, for instance.
@@ -62,6 +65,6 @@ fn is_distinct(column: Column<'_>, kind: Kind) -> bool {
 }
 
 /// Whether a column's name gives it a role other than naming the rows.
-pub(super) fn is_remark(column: Column<'_>) -> bool {
+pub(super) fn has_other_role(column: Column<'_>) -> bool {
     names::has_known_role(column.name()) && !names::says_input(column.name())
 }

@@ -18,19 +18,27 @@ pub(super) fn label(column: Column<'_>, row: usize) -> Result<Label, Error> {
 
 /// A cell's number. A whole one keeps every digit.
 pub(super) fn number(column: Column<'_>, row: usize) -> Result<Number, Error> {
-    let (text, rounded) = (column.text(row), column.number(row)?);
-    // The reader has settled what the marks mean. The digits that it rounded off are in the text.
-    let digits = || text.chars().filter(|c| c.is_ascii_digit()).collect::<String>();
-    let ungrouped = || format!("{}{}", if rounded < 0.0 { "-" } else { "" }, digits()).parse().ok();
+    let text = column.text(row);
+    // The reader has settled what the marks mean, but rounded to an `f64`. So look for an exact
+    // reading of the text that rounds to the same.
+    let rounded = column.number(row)?;
     let agrees = |exact: &Number| exact.to_f64() == rounded;
     match text.parse::<Number>() {
-        Err(cause @ faultrank_isonoise::Error::TooLarge { .. }) => Err(cause),
-        as_written => (as_written.ok().filter(agrees))
-            .or_else(|| ungrouped().filter(agrees))
-            .or_else(|| column.integer(row).ok().map(Number::from))
-            .map_or_else(|| rounded.try_into(), Ok),
+        Ok(as_written) if agrees(&as_written) => return Ok(as_written),
+        Err(cause @ faultrank_isonoise::Error::TooLarge { .. }) => {
+            return Err(column.place(row).content(cause));
+        }
+        _ => {}
     }
-    .map_err(|cause| column.place(row).content(cause))
+    let sign = if rounded < 0.0 { "-" } else { "" };
+    let digits: String = text.chars().filter(char::is_ascii_digit).collect();
+    if let Some(without_separators) = format!("{sign}{digits}").parse().ok().filter(agrees) {
+        return Ok(without_separators);
+    }
+    match column.integer(row) {
+        Ok(whole) => Ok(whole.into()),
+        Err(_) => rounded.try_into().map_err(|cause| column.place(row).content(cause)),
+    }
 }
 
 /// A number as a cell, with every digit.

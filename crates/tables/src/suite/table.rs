@@ -171,7 +171,8 @@ fn counts_rows(column: Column<'_>) -> bool {
         && (counts_from(0_usize) || counts_from(1))
 }
 
-/// One number, or something like one, makes it an input whose other cells are errors.
+/// Whether every cell is a word or blank, as in a column of notes. A single number, or something
+/// like one, makes it an input, whose other cells are then errors.
 fn holds_words(column: Column<'_>) -> bool {
     column.texts().enumerate().all(|(row, text)| {
         text.chars().next().is_none_or(char::is_alphabetic) && column.number(row).is_err()

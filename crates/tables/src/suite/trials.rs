@@ -18,22 +18,29 @@ use crate::table::Table;
 /// # Errors
 /// If a column is missing, a cell is not a number or a label, or a suite is invalid.
 pub fn trials(table: &Table) -> Result<Vec<Trial>, Error> {
-    let (subject, noise, run) =
-        (table.column("subject")?, table.column("noise")?, table.column("run")?);
-    let (inputs, output) = ([table.column("inputs")?], required(table, OUTPUT)?);
-    let (given, truth) = (required(table, &["given_label", "label"])?, table.column("true_label")?);
+    let subject = table.column("subject")?;
+    let noise = table.column("noise")?;
+    let run = table.column("run")?;
+    let inputs = table.column("inputs")?;
+    let output = required(table, OUTPUT)?;
+    let given = required(table, &["given_label", "label"])?;
+    let truth = table.column("true_label")?;
 
-    let trial = |rows: &Vec<usize>| {
-        let labels = |column: Column<'_>| -> Result<Vec<Label>, Error> {
-            rows.iter().map(|&row| cells::label(column, row)).collect()
-        };
-        let tests = rows.iter().map(|&row| cells::test(&inputs, output, row));
-        let tests = tests.collect::<Result<Vec<_>, _>>()?.into_iter().zip(labels(given)?);
-        let (name, noise, truth) = (subject.text(rows[0]), noise.number(rows[0])?, labels(truth)?);
-        Suite::new(tests, 0)
-            .and_then(|suite| Trial::new(name, noise, suite, truth))
-            .map_err(|cause| cells::refusal(table, rows, cause))
-    };
-    let key = |row| (subject.text(row), noise.text(row), run.text(row));
-    Groups::from_ids((0..table.rows()).map(key)).members().iter().map(trial).collect()
+    let keys = (0..table.rows()).map(|row| (subject.text(row), noise.text(row), run.text(row)));
+    let mut trials = Vec::new();
+    for rows in Groups::from_ids(keys).members() {
+        let tests = rows.iter().map(|&row| cells::test(&[inputs], output, row));
+        let tests = tests.collect::<Result<Vec<_>, _>>()?;
+        let given_labels = labels(given, &rows)?;
+        let noise_level = noise.number(rows[0])?;
+        let true_labels = labels(truth, &rows)?;
+        let trial = Suite::new(tests.into_iter().zip(given_labels), 0)
+            .and_then(|suite| Trial::new(subject.text(rows[0]), noise_level, suite, true_labels));
+        trials.push(trial.map_err(|cause| cells::refusal(table, &rows, cause))?);
+    }
+    Ok(trials)
+}
+
+fn labels(column: Column<'_>, rows: &[usize]) -> Result<Vec<Label>, Error> {
+    rows.iter().map(|&row| cells::label(column, row)).collect()
 }

@@ -62,3 +62,6 @@ tasks = [
     for task, (name, label) in enumerate([("c.jpg", "cat"), ("a.jpg", "dog")], start=1)
 ]
 Path("label-studio.json").write_text(json.dumps(tasks, indent=1))
+
+truths = {"label": [True, None, False], "is_blurred": [False, True, True]}
+pd.DataFrame(truths).astype("category").to_parquet("truth-categories.parquet")
