@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 
 use crate::classifier::Classifier;
 use crate::failure::{Result, setting};
-use crate::records::Table;
+use crate::records::{Table, texts};
 use crate::work;
 
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -19,7 +19,7 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(find_wrong_labels, module)?)
 }
 
-/// The suspects, kept for a report or a review.
+/// The suspects. Their table, report and review are made when they are wanted.
 #[pyclass(frozen, module = "faultrank._native")]
 struct Audit {
     audit: audit::Audit,
@@ -33,27 +33,34 @@ fn find_wrong_labels(
     method: Option<&str>,
     in_sample: Option<bool>,
     seed: u64,
-) -> Result<(Table, Audit)> {
+) -> Result<Audit> {
     let outputs = match in_sample {
         None => Outputs::Unknown,
         Some(true) => Outputs::InSample,
         Some(false) => Outputs::OutOfSample,
     };
     let method = method.map(setting).transpose()?.unwrap_or(Settings::default().method);
-    let (settings, given) =
-        (Settings { method, outputs, seed, ..Settings::default() }, Classifier::new(classifier)?);
+    let settings = Settings { method, outputs, seed, ..Settings::default() };
+    let given = Classifier::new(classifier)?;
     let view = given.view();
-    work::long(classifier.py(), |progress| {
+    work::sized(classifier.py(), view.is_small(), |progress| {
         let rows = view.join()?;
         let audit = audit::find(&rows.sources()?, &rows.labels, &settings, progress)?;
-        let table = Table::new(&suspect_records(&audit, &rows.ids, usize::MAX));
-        let table = table.saying(&rows.reading).saying(&audit).noting(audit.notes());
-        Ok((table, Audit { audit, reading: rows.reading.to_string(), ids: rows.ids }))
+        Ok(Audit { audit, reading: rows.reading.to_string(), ids: rows.ids })
     })
 }
 
 #[pymethods]
 impl Audit {
+    fn table(&self) -> Table {
+        let table = Table::new(&suspect_records(&self.audit, &self.ids, usize::MAX));
+        table.with_summary(&self.reading).with_summary(&self.audit).with_notes(self.audit.notes())
+    }
+
+    fn notes(&self) -> Vec<String> {
+        texts(self.audit.notes())
+    }
+
     fn report(&self) -> String {
         audit_page(&self.reading, &self.audit, &|row| self.ids.get(row).into()).to_html()
     }
@@ -123,12 +130,12 @@ impl Review {
 
     fn answers(&self) -> Table {
         let review = self.lock();
-        Table::new(&answer_records(&review, &self.ids)).saying(review.summary())
+        Table::new(&answer_records(&review, &self.ids)).with_summary(review.summary())
     }
 
     /// The estimate, low and high of the number of wrong labels.
     fn wrong(&self) -> Option<(f64, f64, f64)> {
-        self.lock().summary().wrong.map(|own| (own.estimate, own.low, own.high))
+        self.lock().summary().wrong.map(|wrong| (wrong.estimate, wrong.low, wrong.high))
     }
 
     fn report(&self) -> String {

@@ -61,6 +61,15 @@ impl<'py> Classifier<Given<'py>> {
 }
 
 impl<'a> Classifier<View<'a>> {
+    pub(crate) fn is_small(&self) -> bool {
+        let others = [&self.groups, &self.embeddings, &self.temporal, &self.features];
+        self.outputs
+            .iter()
+            .chain(&self.labels)
+            .chain(others.into_iter().flatten())
+            .all(View::is_small)
+    }
+
     pub(crate) fn join(self) -> Result<JoinedRows<'a>> {
         let all = |views: Vec<View<'a>>, aliases: &[&str]| -> Result<Vec<_>> {
             views.into_iter().map(|view| view.into_data(aliases)).collect()

@@ -17,7 +17,7 @@ use faultrank::tables::arrow_schema::{DataType, Field};
 use faultrank::tables::{ColumnOptions, Data, Table};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use pyo3::types::{PyCapsule, PyDict};
+use pyo3::types::{PyCapsule, PyDict, PyString, PyTuple};
 
 use crate::failure::Result;
 
@@ -40,7 +40,7 @@ pub(crate) enum View<'a> {
 impl<'py> Given<'py> {
     /// Errors will call it `name`.
     pub(crate) fn new(name: &str, object: &Bound<'py, PyAny>) -> Result<Self> {
-        if let Ok(path) = object.cast::<pyo3::types::PyString>() {
+        if let Ok(path) = object.cast::<PyString>() {
             return Ok(Self::Path(path.extract()?));
         }
         if let Ok(capsule) = object.cast::<PyCapsule>() {
@@ -48,6 +48,10 @@ impl<'py> Given<'py> {
         }
         if let Ok(columns) = object.cast::<PyDict>() {
             return Ok(Self::Table(from_columns(name, columns)?));
+        }
+        if let Ok(pair) = object.cast::<PyTuple>() {
+            let (names, values) = pair.extract()?;
+            return Ok(Self::Table(from_matrix(name, names, &values)?));
         }
         if let Ok(array) = object.extract() {
             return Ok(Self::F64(array));
@@ -58,7 +62,7 @@ impl<'py> Given<'py> {
         }
     }
 
-    /// The attribute `name` of an object, unless that is `None`.
+    /// As [`new`](Self::new), unless the object is `None`.
     pub(crate) fn optional(name: &str, object: &Bound<'py, PyAny>) -> Result<Option<Self>> {
         (!object.is_none()).then(|| Self::new(name, object)).transpose()
     }
@@ -74,6 +78,18 @@ impl<'py> Given<'py> {
 }
 
 impl<'a> View<'a> {
+    /// Whether any job with a fixed amount of work for each value is over within a moment.
+    pub(crate) fn is_small(&self) -> bool {
+        const MAX_ROWS: usize = 1000;
+        const MAX_VALUES: usize = 50_000;
+        let (rows, columns) = match self {
+            Self::Array(values) => values.dim(),
+            Self::Table(table) => (table.rows(), table.every_column().len()),
+            Self::Path(_) => return false,
+        };
+        rows <= MAX_ROWS && rows * columns <= MAX_VALUES
+    }
+
     /// The first of `aliases` is what errors call an array. A file's part is found by any of them.
     pub(crate) fn into_data(self, aliases: &[&str]) -> Result<Data<'a>> {
         Ok(match self {
@@ -106,6 +122,22 @@ fn from_columns(name: &str, columns: &Bound<'_, PyDict>) -> Result<Table> {
     Ok(Table::from_batches(name, &batch.schema(), &[batch]))
 }
 
+/// A matrix with a name for each column.
+fn from_matrix(
+    name: &str,
+    names: Vec<String>,
+    values: &PyReadonlyArray2<'_, f64>,
+) -> Result<Table> {
+    let values = values.as_array();
+    let arrays = values
+        .columns()
+        .into_iter()
+        .map(|column| Arc::new(Float64Array::from(column.to_vec())) as ArrayRef);
+    let batch = RecordBatch::try_from_iter(names.into_iter().zip(arrays))?;
+    Ok(Table::from_batches(name, &batch.schema(), &[batch]))
+}
+
+/// What `_data._column` gives: an array of one or two axes, or a list of texts.
 fn column(object: &Bound<'_, PyAny>) -> Result<ArrayRef> {
     if let Ok(array) = object.extract::<PyReadonlyArray1<'_, i64>>() {
         return Ok(Arc::new(Int64Array::from(array.as_array().to_vec())));
@@ -117,7 +149,8 @@ fn column(object: &Bound<'_, PyAny>) -> Result<ArrayRef> {
         return Ok(Arc::new(BooleanArray::from(array.as_array().to_vec())));
     }
     if let Ok(array) = object.extract::<PyReadonlyArray2<'_, f64>>() {
-        let (array, item) = (array.as_array(), Field::new("item", DataType::Float64, true));
+        let array = array.as_array();
+        let item = Field::new("item", DataType::Float64, true);
         let items = Arc::new(Float64Array::from_iter_values(array.iter().copied()));
         return Ok(Arc::new(FixedSizeListArray::try_new(
             item.into(),
@@ -146,11 +179,11 @@ pub(crate) struct Columns {
 
 /// The options, which are the usual ones if there are none.
 pub(crate) fn options(columns: Option<Columns>) -> ColumnOptions {
-    columns.map_or_else(ColumnOptions::default, |own| ColumnOptions {
-        id_columns: own.id_columns,
-        label_column: own.label_column,
-        class_columns: own.class_columns,
-        categorical_columns: own.categorical,
-        header: own.header,
+    columns.map_or_else(ColumnOptions::default, |columns| ColumnOptions {
+        id_columns: columns.id_columns,
+        label_column: columns.label_column,
+        class_columns: columns.class_columns,
+        categorical_columns: columns.categorical,
+        header: columns.header,
     })
 }

@@ -44,19 +44,22 @@ fn explain<'py>(
     method: &str,
     columns: Option<Columns>,
 ) -> Result<Explanations> {
-    let (rows, background) =
-        (Given::new("features", features)?, Given::optional("background", background)?);
-    let (method, options) = (setting(method)?, data::options(columns));
+    let rows = Given::new("features", features)?;
+    let background = Given::optional("background", background)?;
     let job = Job {
         rows: rows.view(),
         background: background.as_ref().map(Given::view),
-        method,
-        options,
+        method: setting(method)?,
+        options: data::options(columns),
     };
     match ranker.cast::<Model>() {
         Ok(model) => {
             let model = model.get();
-            work::long(ranker.py(), |progress| job.of_model(model, progress))
+            // Only TreeSHAP takes a fixed time for each row.
+            let is_tree_shap = job.method != MethodKind::BreakDown && job.background.is_none();
+            work::sized(ranker.py(), is_tree_shap && job.rows.is_small(), |progress| {
+                job.of_model(model, progress)
+            })
         }
         Err(_) => {
             let score = ranker.clone().unbind();

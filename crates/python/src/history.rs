@@ -134,7 +134,7 @@ impl Ordered {
 /// A workflow's first note says what it read.
 fn noted(records: &faultrank::tables::Records<'_>, notes: &[ci::Note]) -> Table {
     let (reading, others) = notes.split_at(notes.len().min(1));
-    reading.iter().fold(Table::new(records), Table::saying).noting(others)
+    reading.iter().fold(Table::new(records), Table::with_summary).with_notes(others)
 }
 
 #[pyfunction]

@@ -3,12 +3,13 @@
 use faultrank::Progress;
 use faultrank::inputs::{self, Evaluation, Method, Plan, Request};
 use faultrank::report::inputs::{self as pages, Gallery, TopInput};
-use faultrank::tables::ClassifierData;
 use faultrank::tables::results::{inputs as tables, inputs_evaluation};
+use faultrank::tables::{ClassifierData, names};
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 
 use crate::classifier::Classifier;
-use crate::data::Given;
+use crate::data::{Given, View};
 use crate::failure::{Result, setting};
 use crate::learner::PythonLearner;
 use crate::records::Table;
@@ -20,6 +21,7 @@ const SHOWN: usize = 20;
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Prioritiser>()?;
     module.add_class::<Ranked>()?;
+    module.add_class::<Estimated>()?;
     module.add_function(wrap_pyfunction!(rank_inputs, module)?)?;
     module.add_function(wrap_pyfunction!(next_batch, module)?)?;
     module.add_function(wrap_pyfunction!(count_batches, module)?)?;
@@ -28,14 +30,27 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(evaluate, module)?)
 }
 
+/// What a job's time depends on.
+#[derive(Clone, Copy, PartialEq)]
+enum Cost {
+    /// Only the size of its data.
+    BySize,
+    /// Also its repeats, or a learner of the user's.
+    Unbounded,
+}
+
 /// Joins a `_classifier.Classifier`, and works on its data.
 fn with_data<T: Send>(
     classifier: &Bound<'_, PyAny>,
+    cost: Cost,
     job: impl for<'a> FnOnce(ClassifierData<'a>, &dyn Progress) -> Result<T> + Send,
 ) -> Result<T> {
     let given = Classifier::new(classifier)?;
     let view = given.view();
-    work::long(classifier.py(), |progress| job(view.join()?.into_classifier_data()?, progress))
+    let is_small = cost == Cost::BySize && view.is_small();
+    work::sized(classifier.py(), is_small, |progress| {
+        job(view.join()?.into_classifier_data()?, progress)
+    })
 }
 
 /// A method's name, or a `_learner.Learner`.
@@ -86,7 +101,7 @@ impl Ranked {
     }
 
     fn report(&self, classifier: &Bound<'_, PyAny>) -> Result<String> {
-        with_data(classifier, |data, progress| {
+        with_data(classifier, Cost::Unbounded, |data, progress| {
             let data = data.with_ids()?;
             let (inputs, labels) = (&data.inputs, &data.labels);
             let explained = self.0.explain(inputs, labels, SHOWN, progress)?;
@@ -105,8 +120,9 @@ fn rank_inputs(
     reasons: Option<usize>,
     seed: u64,
 ) -> Result<(Table, Ranked)> {
+    let cost = if method.is_instance_of::<PyString>() { Cost::BySize } else { Cost::Unbounded };
     let method = self::method(method)?;
-    with_data(classifier, |data, progress| {
+    with_data(classifier, cost, |data, progress| {
         let (inputs, labels) = (&data.inputs, &data.labels);
         let ranked = match saved {
             Some(saved) => saved.0.rank(inputs, labels, progress)?,
@@ -115,7 +131,10 @@ fn rank_inputs(
         let reasons =
             reasons.map(|count| ranked.explain(inputs, labels, count, progress)).transpose()?;
         let records = tables::ranking(&data, &ranked, usize::MAX, reasons.as_deref());
-        Ok((Table::new(&records).saying(&data.reading).noting(&ranked.notes), Ranked(ranked)))
+        Ok((
+            Table::new(&records).with_summary(&data.reading).with_notes(&ranked.notes),
+            Ranked(ranked),
+        ))
     })
 }
 
@@ -134,11 +153,13 @@ fn next_batch(
 ) -> Result<(Table, String)> {
     let mut plan = self::plan(plan)?.unwrap_or_default();
     let request = Request { size, goal: setting(goal)?, seed };
-    with_data(classifier, |data, progress| {
+    with_data(classifier, Cost::BySize, |data, progress| {
         let data = data.with_ids()?;
         let batch = plan.next(&data.inputs, &data.labels, request, progress)?;
-        let table = Table::new(&tables::batch(&data, &batch)).saying(&data.reading).saying(&batch);
-        Ok((table.noting(&batch.notes), plan.to_json()))
+        let table = Table::new(&tables::batch(&data, &batch))
+            .with_summary(&data.reading)
+            .with_summary(&batch);
+        Ok((table.with_notes(&batch.notes), plan.to_json()))
     })
 }
 
@@ -147,30 +168,46 @@ fn count_batches(plan: &str) -> Result<usize> {
     Ok(Plan::from_json(plan)?.batches())
 }
 
-/// The measures, the accepted inputs if there is a `risk`, and the report.
+/// An estimate, kept so that its report can be made when it is wanted.
+#[pyclass(frozen, module = "faultrank._native")]
+struct Estimated {
+    estimate: inputs::Estimate,
+    accepted: Option<inputs::Accepted>,
+}
+
+#[pymethods]
+impl Estimated {
+    fn report(&self, classifier: &Bound<'_, PyAny>) -> Result<String> {
+        with_data(classifier, Cost::BySize, |data, _| {
+            Ok(pages::estimate(&data.inputs, &self.estimate, self.accepted.as_ref()).to_html())
+        })
+    }
+}
+
+/// The table of measures, and that of the accepted inputs if there is a `risk`.
 #[pyfunction]
 fn estimate(
     classifier: &Bound<'_, PyAny>,
     plan: Option<&str>,
     risk: Option<f64>,
     seed: u64,
-) -> Result<(Table, Option<Table>, String)> {
+) -> Result<(Table, Option<Table>, Estimated)> {
     let plan = self::plan(plan)?;
-    with_data(classifier, |data, progress| {
+    with_data(classifier, Cost::BySize, |data, progress| {
         let data = data.with_ids()?;
         let (inputs, labels, plan) = (&data.inputs, &data.labels, plan.as_ref());
         let estimate = inputs::estimate(inputs, labels, plan)?;
         let accepted = risk
             .map(|risk| inputs::accept(inputs, labels, plan, risk, seed, progress))
             .transpose()?;
-        let measures = Table::new(&tables::estimate(&data, &estimate, accepted.as_ref()));
-        let page = pages::estimate(inputs, &estimate, accepted.as_ref());
-        let accepted = accepted.map(|own| Table::new(&tables::accepted(&data, &own)).saying(&own));
-        Ok((
-            measures.saying(&data.reading).saying(&estimate).noting(&estimate.notes),
-            accepted,
-            page.to_html(),
-        ))
+        let measures = Table::new(&tables::estimate(&data, &estimate, accepted.as_ref()))
+            .with_summary(&data.reading)
+            .with_summary(&estimate)
+            .with_notes(&estimate.notes);
+        let accepted_ids = accepted
+            .as_ref()
+            .map(|accepted| Table::new(&tables::accepted(&data, accepted)).with_summary(accepted));
+        Ok((measures, accepted_ids, Estimated { estimate, accepted }))
     })
 }
 
@@ -181,26 +218,26 @@ fn slices(
     metadata: &Bound<'_, PyAny>,
     seed: u64,
 ) -> Result<(Table, String)> {
-    let (plan, given) = (self::plan(plan)?, Classifier::new(classifier)?);
+    let plan = self::plan(plan)?;
+    let given = Classifier::new(classifier)?;
     let metadata = Given::optional("metadata", metadata)?;
-    let (view, metadata) = (given.view(), metadata.as_ref().map(Given::view));
-    work::long(classifier.py(), |progress| {
+    let view = given.view();
+    let metadata = metadata.as_ref().map(Given::view);
+    let is_small = view.is_small() && metadata.as_ref().is_none_or(View::is_small);
+    work::sized(classifier.py(), is_small, |progress| {
         let columns = view.columns.clone();
         let mut data = view.join()?.into_classifier_data()?.with_ids()?;
         let attributes = match metadata {
-            Some(table) => data.attributes(
-                table.into_data(faultrank::tables::names::arrays::METADATA)?,
-                &columns,
-            )?,
+            Some(table) => data.attributes(table.into_data(names::arrays::METADATA)?, &columns)?,
             None => Vec::new(),
         };
         let (inputs, labels) = (&data.inputs, &data.labels);
         let slices = inputs::slices(inputs, labels, plan.as_ref(), &attributes, seed, progress)?;
         let page = pages::slices(inputs, labels, &slices, &Gallery::of_slices(inputs, &slices));
         let table = Table::new(&tables::slices(&data, &slices))
-            .saying(&data.reading)
-            .saying(slices.summary());
-        Ok((table.noting(&slices.notes), page.to_html()))
+            .with_summary(&data.reading)
+            .with_summary(slices.summary());
+        Ok((table.with_notes(&slices.notes), page.to_html()))
     })
 }
 
@@ -216,10 +253,10 @@ fn evaluate(
     let methods = if methods.is_empty() { Method::compared() } else { methods };
     let reference = methods[0].to_string();
     let evaluation = Evaluation { methods, repeats, labelled_share, contributions: false, seed };
-    with_data(classifier, |data, progress| {
+    with_data(classifier, Cost::Unbounded, |data, progress| {
         let results = [evaluation.run("the classifier", &data.inputs, &data.labels, progress)?];
         let table = Table::new(&inputs_evaluation::methods(&results, &reference)?);
         let page = pages::evaluation(&results, &reference, &[])?;
-        Ok((table.saying(&data.reading).noting(results[0].note()), page.to_html()))
+        Ok((table.with_summary(&data.reading).with_notes(results[0].note()), page.to_html()))
     })
 }

@@ -65,7 +65,8 @@ impl Model {
         as_probabilities: bool,
         columns: Option<Columns>,
     ) -> Result<(Bound<'py, PyArray2<f64>>, Vec<String>)> {
-        let (given, options) = (Given::new("features", features)?, data::options(columns));
+        let given = Given::new("features", features)?;
+        let options = data::options(columns);
         let view = given.view();
         let (scores, notes) = work::brief(features.py(), || {
             let rows =
@@ -99,7 +100,9 @@ impl Model {
     fn gains(&self) -> Vec<f64> {
         let mut gains = vec![0.0; self.0.columns().len()];
         for model in self.0.models() {
-            gains.iter_mut().zip(model.importances()).for_each(|(total, own)| *total += own.gain);
+            for (total, importance) in gains.iter_mut().zip(model.importances()) {
+                *total += importance.gain;
+            }
         }
         gains
     }
@@ -187,9 +190,11 @@ fn train<'py>(
         seed,
     };
     let trainer = setting::<RankerKind>(&ranker)?.with(&settings).map_err(bad_setting)?;
-    let (py, options) = (features.py(), data::options(columns));
+    let py = features.py();
+    let options = data::options(columns);
 
-    let (features, targets) = (Given::new("features", features)?, Beside::new("target", targets)?);
+    let features = Given::new("features", features)?;
+    let targets = Beside::new("target", targets)?;
     let groups = groups.map(|groups| Beside::new("groups", groups)).transpose()?;
     let (features, targets, groups) =
         (features.view(), targets.view(), groups.as_ref().map(Beside::view));

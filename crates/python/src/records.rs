@@ -6,8 +6,8 @@ use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
 use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{Array, ArrayRef, Int64Array, RecordBatch, RecordBatchIterator};
-use faultrank::tables::Records;
 use faultrank::tables::arrow_schema::DataType;
+use faultrank::tables::{Records, Value};
 use numpy::IntoPyArray;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyKeyError;
@@ -21,9 +21,8 @@ const SHOWN: usize = 10;
 #[pyclass(frozen, module = "faultrank._native")]
 pub(crate) struct Table {
     batch: RecordBatch,
-    /// The first rows as text.
-    #[pyo3(get)]
-    preview: String,
+    /// The rows that the preview shows.
+    first: Records<'static>,
     /// What was read, and what was found, in a line each.
     #[pyo3(get)]
     summary: Vec<String>,
@@ -35,21 +34,25 @@ pub(crate) struct Table {
 impl Table {
     pub(crate) fn new(records: &Records<'_>) -> Self {
         let mut first = Records::new(records.header());
-        records.rows().take(SHOWN).for_each(|row| first.push(row.iter().cloned()));
+        for row in records.rows().take(SHOWN) {
+            first.push(row.iter().cloned().map(Value::into_owned));
+        }
         Self {
             batch: with_whole_ids(records.to_batch()),
-            preview: first.to_string(),
+            first,
             summary: Vec::new(),
             notes: Vec::new(),
         }
     }
 
-    pub(crate) fn saying(mut self, line: impl ToString) -> Self {
+    /// Adds a line to the summary.
+    pub(crate) fn with_summary(mut self, line: impl ToString) -> Self {
         self.summary.push(line.to_string());
         self
     }
 
-    pub(crate) fn noting(mut self, notes: impl IntoIterator<Item = impl ToString>) -> Self {
+    /// Adds notes.
+    pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item = impl ToString>) -> Self {
         self.notes.extend(texts(notes));
         self
     }
@@ -61,19 +64,26 @@ pub(crate) fn texts(notes: impl IntoIterator<Item = impl ToString>) -> Vec<Strin
 
 /// Ids that are all plain whole numbers become numbers, so that they can index an array.
 fn with_whole_ids(batch: RecordBatch) -> RecordBatch {
-    let whole = |id: Option<&str>| {
-        id?.parse::<i64>().ok().filter(|number| Some(&*number.to_string()) == id)
-    };
-    let convert = |name: &str, array: &ArrayRef| {
-        let ids = array.as_string_opt::<i32>().filter(|_| name == "id" || name == "row")?;
-        let numbers: Vec<i64> = ids.iter().map(whole).collect::<Option<_>>()?;
-        Some(Arc::new(Int64Array::from(numbers)) as ArrayRef)
-    };
-    let columns = batch.schema_ref().fields().iter().zip(batch.columns());
-    let columns = columns.map(|(field, array)| {
-        (field.name(), convert(field.name(), array).unwrap_or(array.clone()), true)
-    });
+    let mut columns = Vec::new();
+    for (field, array) in batch.schema_ref().fields().iter().zip(batch.columns()) {
+        let is_id = matches!(field.name().as_str(), "id" | "row");
+        let numbers = if is_id { as_whole_numbers(array) } else { None };
+        columns.push((field.name(), numbers.unwrap_or_else(|| array.clone()), true));
+    }
     RecordBatch::try_from_iter_with_nullable(columns).expect("the columns are as long as before")
+}
+
+/// `None` unless every text is a number exactly as it would be written, as `007` is not.
+fn as_whole_numbers(texts: &ArrayRef) -> Option<ArrayRef> {
+    let mut numbers = Vec::with_capacity(texts.len());
+    for text in texts.as_string_opt::<i32>()? {
+        let number: i64 = text?.parse().ok()?;
+        if number.to_string() != text? {
+            return None;
+        }
+        numbers.push(number);
+    }
+    Some(Arc::new(Int64Array::from(numbers)))
 }
 
 #[pymethods]
@@ -82,6 +92,12 @@ impl Table {
     #[getter]
     fn names(&self) -> Vec<String> {
         self.batch.schema_ref().fields().iter().map(|field| field.name().clone()).collect()
+    }
+
+    /// The first rows as text.
+    #[getter]
+    fn preview(&self) -> String {
+        self.first.to_string()
     }
 
     fn __len__(&self) -> usize {

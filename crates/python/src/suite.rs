@@ -45,7 +45,8 @@ impl Suite {
     fn rank(&self, py: Python<'_>, method: &str, seed: u64) -> Result<Table> {
         let isolator = isolator(method, seed)?;
         let ranking = work::brief(py, || Ok(isolator.rank(self.0.suite())?))?;
-        Ok(Table::new(&ranking_records(&self.0, &ranking, isolator.kind)).saying(self.0.reading()))
+        Ok(Table::new(&ranking_records(&self.0, &ranking, isolator.kind))
+            .with_summary(self.0.reading()))
     }
 
     /// The saved form of an exchange in which nothing has been asked.

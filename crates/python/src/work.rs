@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use faultrank::{Cancelled, Progress};
+use faultrank::{Cancelled, Progress, Silent};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -35,11 +35,22 @@ pub(crate) fn long<T: Send>(
     py: Python<'_>,
     work: impl FnOnce(&dyn Progress) -> Result<T> + Send,
 ) -> Result<T> {
-    let (mut work, mut result) = (Some(work), None);
+    // `supervise` takes a `dyn FnMut`, so that it is compiled once for all jobs.
+    let mut work = Some(work);
+    let mut result = None;
     py.detach(|| {
         supervise(&mut |progress| result = work.take().map(|work| on_live_pool(|| work(progress))))
     })?;
     result.expect("the work has run")
+}
+
+/// [`brief`] for small data, where starting a thread could cost more than the work, and otherwise [`long`].
+pub(crate) fn sized<T: Send>(
+    py: Python<'_>,
+    is_small: bool,
+    work: impl FnOnce(&dyn Progress) -> Result<T> + Send,
+) -> Result<T> {
+    if is_small { brief(py, || work(&Silent)) } else { long(py, work) }
 }
 
 /// What the working threads and the waiting one share.
@@ -80,6 +91,7 @@ fn supervise(work: &mut (dyn FnMut(&dyn Progress) + Send)) -> PyResult<()> {
     outcome.and(closed.unwrap_or(Ok(())))
 }
 
+/// Lets Python handle any signal, and shows the progress.
 fn pulse(py: Python<'_>, status: &Status, bar: &mut Option<Py<PyAny>>) -> PyResult<()> {
     py.check_signals()?;
     let bar = match bar {

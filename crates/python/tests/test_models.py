@@ -84,3 +84,15 @@ def test_a_missing_column_is_named(examples):
 def test_an_estimator_never_learns_from_a_frame_s_index(examples):
     table = pd.DataFrame(examples[0], columns=list("abcd"), index=pd.Index(examples[1], name="leak"))
     assert BoostingClassifier(trees=2).fit(table, examples[1]).model_.feature_names == list("abcd")
+
+
+def test_a_small_frame_of_doubles_is_matched_by_name():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.random((200, 3)), columns=["a", "b", "c"])
+    frame.loc[::7, "a"] = np.nan
+    model = rankers.train(frame, (frame["b"] > 0.5).to_numpy())
+    assert model.feature_names == ["a", "b", "c"]
+    by_position = model.score(frame.to_numpy())
+    assert np.array_equal(model.score(frame[["c", "a", "b"]]), by_position)
+    # With an index of its own, a frame goes through Arrow.
+    assert np.array_equal(model.score(frame.set_axis(np.arange(200)[::-1])), by_position)

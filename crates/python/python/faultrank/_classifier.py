@@ -39,12 +39,16 @@ class Sources(TypedDict, total=False):
     header: bool | None
 
 
+_KEYWORDS = frozenset(Sources.__annotations__)
+
+
 class Classifier:
     """``Sources`` as the native module reads them. A frame's stream can be read only once."""
 
     def __init__(self, sources: Sources) -> None:
-        for name in sources.keys() - Sources.__annotations__.keys():
-            raise TypeError(f"unexpected keyword argument {name!r}")
+        for name in sources:
+            if name not in _KEYWORDS:
+                raise TypeError(f"unexpected keyword argument {name!r}")
         kinds = [kind for kind in _KINDS if sources.get(kind) is not None]
         if len(kinds) > 1:
             raise SettingError(f"give only one of {' and '.join(kinds)}")
@@ -66,8 +70,9 @@ class Classifier:
 
 
 def _passes(outputs: Data) -> list[Data]:
+    """The outputs of each pass of an ensemble, or the one classifier's."""
     is_list = isinstance(outputs, (list, tuple)) and len(outputs) > 0
-    if getattr(outputs, "ndim", None) == 3 or is_list and np.ndim(outputs[0]) == 2:
+    if getattr(outputs, "ndim", None) == 3 or (is_list and np.ndim(outputs[0]) == 2):
         return list(outputs)
     return _tables(outputs)
 

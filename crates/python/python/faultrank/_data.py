@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
@@ -16,6 +17,7 @@ Path: TypeAlias = str | os.PathLike[str]
 Floats: TypeAlias = NDArray[np.float64]
 
 _NATIVE_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+_MAX_COPIED_VALUES = 500_000
 
 
 class Columns(NamedTuple):
@@ -45,21 +47,21 @@ def names(given: str | Sequence[object] | None) -> list[str]:
 
 
 def prepare(data: Data) -> object:
-    """A path, a matrix of floats, an Arrow stream, a dict of columns, or one column."""
+    """A path, a matrix of floats, an Arrow stream, a dict of columns, names with a matrix, or one column."""
     if type(data) is np.ndarray:
         return _array(data)
     if data is None:
         return None
     if isinstance(data, (str, os.PathLike)):
         return os.fspath(data)
+    if _is_from(data, "pandas"):
+        return _pandas(data)
     if _is_sparse(data):
         raise TypeError("sparse input is not supported; call its toarray()")
     if isinstance(data, Mapping) and all(value is None or np.isscalar(value) for value in data.values()):
         return {"id": _column(list(data)), "value": _column(list(data.values()))}
     if isinstance(data, Mapping):
         return {str(name): _column(values) for name, values in data.items()}
-    if _is_from(data, "pandas"):
-        return _pandas(data)
     if _is_from(data, "datasets"):
         data = data.with_format("arrow")[:]
     if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
@@ -97,7 +99,13 @@ def _is_sparse(data: object) -> bool:
 
 
 def _is_from(data: object, package: str) -> bool:
-    return any(kind.__module__.partition(".")[0] == package for kind in type(data).__mro__)
+    return package in _packages(type(data))
+
+
+@cache
+def _packages(kind: type) -> frozenset[str]:
+    """The packages that define a class and its bases."""
+    return frozenset(base.__module__.partition(".")[0] for base in kind.__mro__)
 
 
 def _array(array: NDArray[Any]) -> object:
@@ -141,10 +149,22 @@ def _text(cell: object) -> str:
     return cell.decode() if isinstance(cell, bytes) else str(cell)
 
 
+def _is_small_matrix(frame: Any) -> bool:
+    """Whether a pandas frame has only doubles, no ids, and so few values that a copy beats pyarrow."""
+    rows, columns = frame.shape
+    index = frame.index
+    is_range = type(index).__name__ == "RangeIndex"
+    has_default_index = is_range and index.name is None and index.start == 0 and index.step == 1
+    is_small = 0 < rows * columns <= _MAX_COPIED_VALUES
+    return is_small and has_default_index and set(frame.dtypes.tolist()) == {np.dtype(np.float64)}
+
+
 def _pandas(data: Any) -> object:
     if not hasattr(data, "iloc"):
         return _column(data)
     frame = data.to_frame(name=data.name or "value") if data.ndim == 1 else data
+    if _is_small_matrix(frame):
+        return [str(name) for name in frame.columns.tolist()], frame.to_numpy()
     frame = frame.rename(columns=str) if not all(isinstance(name, str) for name in frame) else frame
     try:
         return frame.__arrow_c_stream__()

@@ -15,7 +15,7 @@ Every function takes these keywords, as the command line takes the options of th
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path as FilePath
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -150,8 +150,10 @@ def next_batch(
 class Estimate(Result):
     """``measure,estimate,low,high``, with 95% intervals."""
 
-    def __init__(self, table: _native.Table, accepted: _native.Table | None, page: str) -> None:
-        super().__init__(lambda: table, lambda: page)
+    def __init__(
+        self, table: _native.Table, accepted: _native.Table | None, report: Callable[[], str]
+    ) -> None:
+        super().__init__(lambda: table, report)
         warn(table.notes)
         #: The ids of the inputs that need no review, if a risk was given.
         self.accepted = None if accepted is None else finished(accepted)
@@ -169,7 +171,8 @@ def estimate(
 
     ``risk`` also finds the inputs that can be accepted unseen with at most that share wrong.
     """
-    return Estimate(*_native.estimate(Classifier(sources), _saved(plan), risk, seed))
+    table, accepted, native = _native.estimate(Classifier(sources), _saved(plan), risk, seed)
+    return Estimate(table, accepted, lambda: native.report(Classifier(sources)))
 
 
 def slices(

@@ -72,10 +72,10 @@ class Review:
 class Audit(Result):
     """``rank,id,score,given,suggested,flagged`` for every labelled row."""
 
-    def __init__(self, table: _native.Table, native: _native.Audit) -> None:
-        super().__init__(lambda: table, native.report)
+    def __init__(self, native: _native.Audit) -> None:
+        super().__init__(native.table, native.report)
         self._native = native
-        warn(table.notes)
+        warn(native.notes())
 
     def review(
         self, *, budget: int | None = None, sample: int | None = None, resume: str | None = None
@@ -100,7 +100,7 @@ def find(
     ``in_sample`` says whether the outputs come from a model that was trained on these labels.
     ``method`` names a baseline, such as "self_confidence".
     """
-    return Audit(*_native.find_wrong_labels(Classifier(sources), method, in_sample, seed))
+    return Audit(_native.find_wrong_labels(Classifier(sources), method, in_sample, seed))
 
 
 class SuiteQuestion(NamedTuple):
