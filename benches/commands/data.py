@@ -66,6 +66,23 @@ def suite(tests):
     return dict(description=f"{tests:,} tests")
 
 
+def growing_suite(tests: int) -> dict[str, str]:
+    return suite(tests)
+
+
+def columns(count: int, tests: int = 50, builds: int = 30) -> dict[str, str]:
+    """A short history with many feature columns of the user's own, and the next build's list."""
+    names = [f"f{column}" for column in range(count)]
+    test = np.tile(np.arange(tests), builds)
+    failed = rng.random(len(test)) < np.where(test < 5, 0.3, 0.01)
+    runs = pl.DataFrame(rng.integers(100, size=(len(test), count)), schema=names, orient="row")
+    runs = runs.with_columns(test=pl.Series([f"t{number}" for number in test]))
+    runs.head(tests).write_csv("list.csv")
+    build, verdict = np.arange(builds).repeat(tests), pl.Series(np.where(failed, "fail", "pass"))
+    runs.with_columns(build=build, verdict=verdict, duration=1 + test % 7).write_csv("runs.csv")
+    return dict(description=f"{count:,} columns", options="--features " + ",".join(names))
+
+
 def program(budget):
     for name, result in [("buggy", "$1 + $2 + ($1 > 5)"), ("correct", "$1 + $2")]:
         Path(name).write_text(f"#!/usr/bin/awk -f\n{{ print {result} }}\n")
@@ -92,6 +109,8 @@ SIZES = {
     history: [50, 500, 5000],
     reports: [10, 500, 5000],
     suite: [21, 50, 500],
+    growing_suite: [20, 200, 2000],
+    columns: [10, 100, 1000],
     program: [5, 20, 200],
     clips: [1, 5, 50],
     film: [3, 60, 600],

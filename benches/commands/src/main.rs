@@ -1,7 +1,7 @@
 //! Times every command from files to output, on small, usual and ten-times-usual data.
 //!
-//! Arguments choose kinds of data: `table`, `subject`, `history`, `reports`, `suite`, `program`,
-//! `clips` and `film`.
+//! Arguments choose kinds of data: `table`, `subject`, `history`, `reports`, `suite`,
+//! `growing_suite`, `columns`, `program`, `clips` and `film`.
 
 use std::path::Path;
 
@@ -56,6 +56,21 @@ const JOBS: &[(&str, &[Job])] = &[
             ("labels check suite.csv --answers answers.csv --method isonoise", None),
         ],
     ),
+    (
+        "growing_suite",
+        &[
+            ("labels rank suite.csv --method isonoise", None),
+            ("labels check suite.csv --answers answers.csv", None),
+        ],
+    ),
+    (
+        "columns",
+        &[
+            ("tests import runs.csv --history ci.db @", None),
+            ("tests order --history ci.db --tests list.csv", None),
+            ("tests explain ci.db --build 29", None),
+        ],
+    ),
     ("program", &[("labels learn --program ./buggy --reference ./correct --failing 7,7 @", None)]),
     (
         "clips",
@@ -94,8 +109,8 @@ fn main() -> Result<()> {
 }
 
 fn time((words, function): Job, data: &Data, folder: &Path) -> Result<Vec<String>> {
-    let words = words.replace('@', &data.options);
-    let ours = command(folder, &words)?;
+    let ours = command(folder, &words.replace('@', &data.options))?;
+    let words = words.trim_end_matches(" @");
     eprintln!("{words}; {}: {}", data.description, duration(ours.seconds));
     let mut row = vec![format!("`{words}`"), data.description.clone()];
     row.extend(ours.cells());
