@@ -1,5 +1,6 @@
 """`peer.py write FOLDER SHAPE` writes a subject. `peer.py rank FOLDER` times the paper's pipeline on it."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -60,6 +61,13 @@ SHAPES = {
 if sys.argv[1] == "write":
     for name, values in SHAPES[sys.argv[3]]().items():
         np.save(folder / name, values)
+    report()
+elif sys.argv[1] == "safetensors":
+    values = np.load(folder / "embeddings.npy", mmap_mode="r")
+    header = json.dumps({"embeddings": {"dtype": "F32", "shape": values.shape, "data_offsets": [0, values.nbytes]}})
+    with open(folder / "embeddings.safetensors", "wb") as out:
+        out.write(len(header).to_bytes(8, "little") + header.encode())
+        values.tofile(out)
     report()
 else:
     seconds = fastest(1, rank)[0]

@@ -1,30 +1,38 @@
-//! What a plan's labels are worth, how often intervals cover, and what can be accepted unseen.
+//! What a plan's labels are worth, and how often intervals cover.
 
 use anyhow::Result;
-use faultrank_bench::{Table, verdict};
+use faultrank_bench::{Table, verdict, wanted};
 use faultrank_core::{Silent, seeded};
-use faultrank_inputs::{
-    Candidates, Error, Estimate, Goal, Labels, Plan, Request, accept, estimate,
-};
+use faultrank_inputs::{Candidates, Error, Estimate, Goal, Labels, Plan, Request, estimate};
 use faultrank_stats::{Interval, mean};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use crate::subject::{NAMES, Subject};
+use crate::subject::{Subject, names};
 
-const SEEDS: u64 = 1000;
-
-/// The seeds for a study that fits the default many times. `FAULTRANK_SEEDS` sets another number.
-fn seeds_with_fits() -> u64 {
-    std::env::var("FAULTRANK_SEEDS").ok().and_then(|seeds| seeds.parse().ok()).unwrap_or(200)
+/// The seeds for a study that fits nothing.
+pub(crate) fn many_seeds() -> u64 {
+    chosen_seeds().unwrap_or(1000)
 }
 
-fn for_seeds<T: Send>(seeds: u64, run: impl Fn(u64) -> Result<T> + Sync + Send) -> Result<Vec<T>> {
+/// The seeds for a study that fits the default many times.
+pub(crate) fn seeds_with_fits() -> u64 {
+    chosen_seeds().unwrap_or(200)
+}
+
+fn chosen_seeds() -> Option<u64> {
+    std::env::var("FAULTRANK_SEEDS").ok()?.parse().ok()
+}
+
+pub(crate) fn for_seeds<T: Send>(
+    seeds: u64,
+    run: impl Fn(u64) -> Result<T> + Sync + Send,
+) -> Result<Vec<T>> {
     (0..seeds).into_par_iter().map(run).collect()
 }
 
 /// A plan of one batch, and its labels.
-fn one_batch(
+pub(crate) fn one_batch(
     subject: &Subject,
     candidates: &Candidates<'_, '_>,
     request: Request,
@@ -35,7 +43,7 @@ fn one_batch(
     Ok((plan, subject.labels_of(&rows)))
 }
 
-fn random_labels(subject: &Subject, count: usize, seed: u64) -> Labels {
+pub(crate) fn random_labels(subject: &Subject, count: usize, seed: u64) -> Labels {
     subject.labels_of(
         &rand::seq::index::sample(&mut seeded(seed, 9), subject.rows(), count).into_vec(),
     )
@@ -87,10 +95,10 @@ pub(crate) fn run_worth() -> Result<()> {
         "`both`: coverage",
     ]);
     let [mut accuracy_worths, mut worths, mut shares] = [const { Vec::new() }; 3];
-    for name in NAMES {
+    for name in names() {
         let subject = Subject::read(name)?;
         let candidates = Candidates::new(&subject.inputs, &subject.by_default()?)?;
-        let single = for_seeds(4 * SEEDS, |seed| {
+        let single = for_seeds(4 * many_seeds(), |seed| {
             let (plan, labels) = one_batch(
                 &subject,
                 &candidates,
@@ -148,7 +156,7 @@ fn coverage_of(
     goal: Option<Goal>,
     size: usize,
 ) -> Result<f64> {
-    let estimates = for_seeds(SEEDS, |seed| {
+    let estimates = for_seeds(many_seeds(), |seed| {
         let Some(goal) = goal else {
             return match estimate(&subject.inputs, &random_labels(subject, size, seed), None) {
                 Err(Error::NotRandom { .. }) => Ok(None),
@@ -160,14 +168,23 @@ fn coverage_of(
     })?;
     // A random sample that is refused counts as a miss.
     let given: Vec<Estimate> = estimates.into_iter().flatten().collect();
-    Ok(coverage(subject, &given) * given.len() as f64 / SEEDS as f64)
+    Ok(coverage(subject, &given) * given.len() as f64 / many_seeds() as f64)
 }
 
 pub(crate) fn run_coverage() -> Result<()> {
+    let is_wanted = |goal: Option<Goal>, size| {
+        wanted(&format!("coverage/{}/{size}", if goal.is_some() { "plan" } else { "random" }))
+    };
+    if ![50, 200, 1000]
+        .iter()
+        .any(|&size| is_wanted(None, size) || is_wanted(Some(Goal::Both), size))
+    {
+        return Ok(());
+    }
     let mut table =
         Table::new(&["Subject", "Error rate", "`accuracy`", "`both`", "Random, no plan"]);
     let mut lowest = 1.0_f64;
-    for name in NAMES {
+    for name in names() {
         let whole = Subject::read(name)?;
         for subject in [&whole, &thinned(&whole)?] {
             let candidates = Candidates::new(&subject.inputs, &subject.by_default()?)?;
@@ -175,6 +192,10 @@ pub(crate) fn run_coverage() -> Result<()> {
             for goal in [Some(Goal::Accuracy), Some(Goal::Both), None] {
                 let mut cells = Vec::new();
                 for size in [50, 200, 1000] {
+                    if !is_wanted(goal, size) {
+                        cells.push("-".into());
+                        continue;
+                    }
                     let coverage = coverage_of(subject, &candidates, goal, size)?;
                     lowest = lowest.min(coverage);
                     cells.push(format!("{:.1}", 100.0 * coverage));
@@ -184,79 +205,10 @@ pub(crate) fn run_coverage() -> Result<()> {
             table.row(row);
         }
     }
-    table.print("Percent of 1,000 intervals that cover, at 50 / 200 / 1,000 labels");
+    table.print(&format!(
+        "Percent of {} intervals that cover, at 50 / 200 / 1,000 labels",
+        many_seeds()
+    ));
     println!("\n{}", verdict(&format!("the lowest is {lowest:.3}, at least 0.93"), lowest >= 0.93));
-    Ok(())
-}
-
-const RISK: f64 = 0.05;
-
-/// The most unlabelled inputs from the safe end of the margin that are within the risk.
-fn hindsight(subject: &Subject, by_margin: &[usize], labels: &Labels) -> usize {
-    let unlabelled = by_margin.iter().rev().filter(|&&row| labels.classes()[row].is_none());
-    let (mut mistakes, mut most) = (0, 0);
-    for (count, &row) in (1..).zip(unlabelled) {
-        mistakes += usize::from(subject.is_mistake[row]);
-        if mistakes as f64 <= RISK * count as f64 {
-            most = count;
-        }
-    }
-    most
-}
-
-pub(crate) fn run_risk() -> Result<()> {
-    let mut table = Table::new(&[
-        "Subject",
-        "Labels",
-        "Seeds over the risk",
-        "Accepted",
-        "Of hindsight by margin",
-    ]);
-    let (mut most_exceeded, mut shares) = (0.0_f64, Vec::new());
-    for name in NAMES {
-        let subject = Subject::read(name)?;
-        let by_margin = subject.by_margin()?;
-        let candidates = Candidates::new(&subject.inputs, &subject.by_default()?)?;
-        for goal in [None, Some(Goal::Accuracy), Some(Goal::Both)] {
-            let runs = for_seeds(seeds_with_fits(), |seed| {
-                let (plan, labels) = match goal {
-                    Some(goal) => {
-                        one_batch(&subject, &candidates, Request { size: 1000, goal, seed })?
-                    }
-                    None => (Plan::default(), random_labels(&subject, 1000, seed)),
-                };
-                let rows = match accept(
-                    &subject.inputs,
-                    &labels,
-                    goal.map(|_| &plan),
-                    RISK,
-                    seed,
-                    &Silent,
-                ) {
-                    Err(Error::NotRandom { .. }) => Vec::new(),
-                    accepted => accepted?.rows,
-                };
-                let count = rows.len() as f64;
-                let is_exceeded = subject.mistakes_among(rows) as f64 > RISK * count;
-                Ok([f64::from(is_exceeded), count, hindsight(&subject, &by_margin, &labels) as f64])
-            })?;
-            let [exceeded, accepted, best] =
-                [0, 1, 2].map(|at| runs.iter().map(|run| run[at]).sum::<f64>() / runs.len() as f64);
-            most_exceeded = most_exceeded.max(exceeded);
-            shares.push(accepted / best);
-            table.row([
-                name.into(),
-                goal.map_or("random".into(), |goal| format!("`{goal}`")),
-                format!("{:.1}%", 100.0 * exceeded),
-                format!("{accepted:.0}"),
-                format!("{:.0}%", 100.0 * accepted / best),
-            ]);
-        }
-    }
-    table.print("`--risk 0.05` from 1,000 labels");
-    let least = shares.iter().copied().fold(f64::MAX, f64::min);
-    println!("\n{}", verdict("exceeded in at most 5% of seeds", most_exceeded <= 0.05));
-    println!("{}", verdict("two thirds of hindsight on average", mean(&shares)? >= 2.0 / 3.0));
-    println!("{}", verdict("two thirds of hindsight in every row", least >= 2.0 / 3.0));
     Ok(())
 }

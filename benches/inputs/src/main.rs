@@ -1,10 +1,13 @@
 //! The quality and speed of ranking a classifier's inputs, and of the labelling loop.
 //!
-//! Parts: `quality`, `baselines`, `rounds`, `worth`, `coverage`, `risk`, `planted`, `speed/SHAPE`.
+//! Parts: `quality`, `baselines`, `rounds`, `worth`, `coverage/plan/LABELS`, `coverage/random/LABELS`,
+//! `risk/fixed`, `risk/learned`, `planted`, `speed/SHAPE`. `FAULTRANK_SUBJECTS` may list some of the
+//! subjects, between commas, and `FAULTRANK_SEEDS` may set the number of seeds.
 
 mod estimates;
 mod planted;
 mod quality;
+mod risk;
 mod rounds;
 mod speed;
 mod subject;
@@ -18,8 +21,8 @@ fn main() -> Result<()> {
         ("baselines", quality::run_baselines),
         ("rounds", rounds::run),
         ("worth", estimates::run_worth),
-        ("coverage", estimates::run_coverage),
-        ("risk", estimates::run_risk),
+        ("risk/fixed", risk::run_fixed),
+        ("risk/learned", risk::run_learned),
         ("planted", planted::run),
     ];
     for (name, run) in parts {
@@ -27,5 +30,6 @@ fn main() -> Result<()> {
             run()?;
         }
     }
+    estimates::run_coverage()?;
     speed::run()
 }

@@ -8,7 +8,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use crate::subject::{NAMES, Subject};
+use crate::subject::{Subject, names};
 
 const SEEDS: u64 = 100;
 
@@ -79,7 +79,7 @@ pub(crate) fn run() -> Result<()> {
         "Any slice, shuffled",
     ]);
     let (mut most_places, mut most_alarms) = (0, 0);
-    for name in NAMES {
+    for name in names() {
         let subject = Subject::read(name)?;
         let places = places_of_copies(&subject)?;
         let candidates = Candidates::new(&subject.inputs, &subject.by_default()?)?;

@@ -8,7 +8,7 @@ use faultrank_inputs::{Method, Prioritiser};
 use faultrank_stats::{apfd, mean};
 use rayon::prelude::*;
 
-use crate::subject::Subject;
+use crate::subject::{Subject, names};
 
 /// A method's means over the ten splits.
 struct Measured {
@@ -71,6 +71,9 @@ pub(crate) fn run() -> Result<()> {
     let (mut defaults, mut vrank_is_close, mut default_is_safe) = (Vec::new(), true, true);
     for line in std::fs::read_to_string(data("classifiers/baselines.csv")?)?.lines().skip(1) {
         let (name, figures) = line.split_once(',').context("a row of baselines")?;
+        if !names().contains(&name) {
+            continue;
+        }
         let figures: Vec<f64> = figures.split(',').map(str::parse).collect::<Result<_, _>>()?;
         let [percent, _, metric, lightgbm, _, ideal] = figures[..].try_into()?;
         let subject = Subject::read(name)?;

@@ -6,7 +6,7 @@ use faultrank_core::Silent;
 use faultrank_inputs::{Method, rank};
 use faultrank_stats::{apfd, roc_auc};
 
-use crate::subject::{NAMES, Subject};
+use crate::subject::{Subject, names};
 
 const ROUNDS: usize = 6;
 const BATCH: usize = 200;
@@ -58,7 +58,7 @@ pub(crate) fn run() -> Result<()> {
         "Predictions mended by `suggested`",
     ]);
     let [mut is_safe, mut keeps_lead, mut withholds, mut starts_well] = [true; 4];
-    for name in NAMES {
+    for name in names() {
         let subject = Subject::read(name)?;
         let by_margin = subject.by_margin()?;
         let start = apfd(&subject.is_mistake, &subject.by_default()?)?

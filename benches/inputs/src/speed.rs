@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use faultrank_bench::{Cost, Table, command, peer, wanted};
 use serde::de::IgnoredAny;
 
@@ -22,9 +22,32 @@ pub(crate) fn run() -> Result<()> {
         let cells = [default, vrank, python].into_iter().flat_map(Cost::cells);
         let speed_ups = format!("{first:.1}× / {second:.1}×");
         table.row([shape.into()].into_iter().chain(cells).chain([speed_ups]));
+        if shape == "huge" {
+            let mut saved = Table::new(&["In blocks", "MB", "All in memory", "MB"]);
+            saved.row(time_saved_model(folder)?.into_iter().flat_map(Cost::cells));
+            saved.print("`inputs rank --model` on 500,000 × 2,048");
+        }
     }
     table.print("From files to ranking; Python's start-up and imports are not timed");
     Ok(())
+}
+
+/// With the embeddings read in blocks from the `.npy` file, and whole from a safetensors file.
+fn time_saved_model(folder: &Path) -> Result<[Cost; 2]> {
+    let rank = "inputs rank --probabilities probabilities.npy --embeddings";
+    command(folder, &format!("{rank} embeddings.npy --labels labels.npy --save-model saved.json"))?;
+    peer::<IgnoredAny>(PEER, [Path::new("safetensors"), folder])?;
+    let run = |ending: &str| {
+        command(
+            folder,
+            &format!("{rank} embeddings.{ending} --model saved.json --out {ending}.csv"),
+        )
+    };
+    let costs = [run("npy")?, run("safetensors")?];
+    let [in_blocks, whole] =
+        ["npy.csv", "safetensors.csv"].map(|name| std::fs::read(folder.join(name)));
+    ensure!(in_blocks? == whole?, "the two rankings differ");
+    Ok(costs)
 }
 
 /// The best of three runs, if one takes under two seconds.

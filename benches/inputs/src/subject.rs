@@ -6,8 +6,13 @@ use faultrank_core::{Ranking, Silent};
 use faultrank_inputs::{Inputs, Labels, Method, rank};
 use faultrank_io::ClassifierFiles;
 
-pub(crate) const NAMES: [&str; 6] =
-    ["20news", "cifar10", "imdb", "fashion", "fashion-shifted", "grid"];
+const NAMES: [&str; 6] = ["20news", "cifar10", "imdb", "fashion", "fashion-shifted", "grid"];
+
+/// Every subject, or those that `FAULTRANK_SUBJECTS` lists.
+pub(crate) fn names() -> Vec<&'static str> {
+    let Ok(wanted) = std::env::var("FAULTRANK_SUBJECTS") else { return NAMES.to_vec() };
+    NAMES.into_iter().filter(|name| wanted.split(',').any(|own| own == *name)).collect()
+}
 
 pub(crate) struct Subject {
     pub(crate) inputs: Inputs<'static>,

@@ -26,7 +26,7 @@ pub enum Family {
 }
 
 impl Family {
-    const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 7] = [
         Self::Temporal,
         Self::Embedding,
         Self::Prediction,

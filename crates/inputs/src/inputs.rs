@@ -1,20 +1,25 @@
+//! What is known about a classifier's inputs, apart from their labels.
+
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use faultrank_core::{Columns, Features, Groups};
 use faultrank_uncertainty::{Probabilities, mean_probabilities};
-use ndarray::{Array2, aview1};
+use ndarray::Array2;
 
 use crate::disagreement::Disagreement;
 use crate::error::Error;
 use crate::family::Family;
+use crate::feature_store::{FeatureStore, RowReader};
 
 /// What is known about a classifier's inputs, a row each: its outputs, and any features.
 #[derive(Clone, Debug)]
 pub struct Inputs<'a> {
     probabilities: Probabilities<'a>,
     classes: Columns,
-    features: BTreeMap<Family, Features<'a>>,
+    /// The families that the caller supplied.
+    stores: Vec<(Family, FeatureStore<'a>)>,
     /// Empty if there are no groups.
     groups: Vec<String>,
     /// Empty if inputs go by their row.
@@ -25,13 +30,7 @@ impl<'a> Inputs<'a> {
     /// Inputs known only by the classifier's outputs.
     pub fn new(probabilities: Probabilities<'a>) -> Self {
         let classes = Columns::unnamed(probabilities.classes());
-        Self {
-            probabilities,
-            classes,
-            features: BTreeMap::new(),
-            groups: Vec::new(),
-            ids: Vec::new(),
-        }
+        Self { probabilities, classes, stores: Vec::new(), groups: Vec::new(), ids: Vec::new() }
     }
 
     /// Inputs seen by each member of an ensemble, or in several passes of Monte Carlo dropout.
@@ -42,11 +41,13 @@ impl<'a> Inputs<'a> {
     pub fn from_passes(passes: &[Probabilities<'_>]) -> Result<Self, Error> {
         let inputs = Self::new(Probabilities::new(mean_probabilities(passes)?)?);
         let mut scores = Array2::zeros((inputs.rows(), Disagreement::ALL.len()));
-        for (mut column, measure) in scores.columns_mut().into_iter().zip(Disagreement::ALL) {
-            column.assign(&aview1(&measure.of(passes)?));
+        for (column, measure) in Disagreement::ALL.into_iter().enumerate() {
+            for (row, score) in measure.of(passes)?.into_iter().enumerate() {
+                scores[(row, column)] = score;
+            }
         }
         let scores = Features::named(scores, Disagreement::ALL.map(Disagreement::name))?;
-        inputs.with_family(Family::Ensemble, "rows of passes", scores)
+        inputs.with_family(Family::Ensemble, "rows of passes", FeatureStore::InMemory(scores))
     }
 
     /// Names the inputs, so that a [`Plan`](crate::Plan) still finds them after the rows are sorted.
@@ -81,7 +82,22 @@ impl<'a> Inputs<'a> {
     /// # Errors
     /// If the number of rows differs.
     pub fn with_embeddings(self, embeddings: Features<'a>) -> Result<Self, Error> {
-        self.with_family(Family::Embedding, "rows of embeddings", embeddings)
+        self.with_family(
+            Family::Embedding,
+            "rows of embeddings",
+            FeatureStore::InMemory(embeddings),
+        )
+    }
+
+    /// Adds embeddings that are too large to hold. A fitted [`Prioritiser`](crate::Prioritiser)
+    /// reads a block of rows at a time to rank, score or explain, and gives the same results as with
+    /// [`with_embeddings`](Self::with_embeddings). Anything else, such as a fit or a
+    /// [`Baseline`](crate::baselines::Baseline), reads them all.
+    ///
+    /// # Errors
+    /// If the number of rows differs.
+    pub fn with_embeddings_from(self, reader: Arc<dyn RowReader>) -> Result<Self, Error> {
+        self.with_family(Family::Embedding, "rows of embeddings", FeatureStore::OnDemand(reader))
     }
 
     /// Adds each clip's temporal features.
@@ -89,7 +105,11 @@ impl<'a> Inputs<'a> {
     /// # Errors
     /// If the number of rows differs.
     pub fn with_temporal(self, temporal: Features<'a>) -> Result<Self, Error> {
-        self.with_family(Family::Temporal, "rows of temporal features", temporal)
+        self.with_family(
+            Family::Temporal,
+            "rows of temporal features",
+            FeatureStore::InMemory(temporal),
+        )
     }
 
     /// Adds features of your own.
@@ -97,17 +117,18 @@ impl<'a> Inputs<'a> {
     /// # Errors
     /// If the number of rows differs.
     pub fn with_features(self, features: Features<'a>) -> Result<Self, Error> {
-        self.with_family(Family::Own, "rows of features", features)
+        self.with_family(Family::Own, "rows of features", FeatureStore::InMemory(features))
     }
 
     fn with_family(
         mut self,
         family: Family,
         what: &'static str,
-        features: Features<'a>,
+        store: FeatureStore<'a>,
     ) -> Result<Self, Error> {
-        faultrank_core::Error::check_length(what, self.rows(), features.rows())?;
-        self.features.insert(family, features);
+        faultrank_core::Error::check_length(what, self.rows(), store.rows())?;
+        self.stores.retain(|(own, _)| *own != family);
+        self.stores.push((family, store));
         Ok(self)
     }
 
@@ -161,13 +182,11 @@ impl<'a> Inputs<'a> {
 
     /// The families that these inputs have features of, in the paper's order.
     pub fn families(&self) -> Vec<Family> {
-        let mut families: Vec<_> = self
-            .features
-            .keys()
-            .copied()
-            .chain([Family::Prediction, Family::Uncertainty])
-            .collect();
-        families.sort();
+        let mut families = Family::ALL.to_vec();
+        families.retain(|&family| {
+            matches!(family, Family::Prediction | Family::Uncertainty)
+                || self.store(family).is_some()
+        });
         families
     }
 
@@ -176,28 +195,44 @@ impl<'a> Inputs<'a> {
     /// # Panics
     /// If there is no such row.
     pub fn select_rows(&self, rows: &[usize]) -> Inputs<'static> {
-        let of_rows =
-            |all: &[String]| rows.iter().filter_map(|&row| all.get(row).cloned()).collect();
+        let mut stores = Vec::new();
+        for (family, store) in &self.stores {
+            stores.push((*family, store.select_rows(rows)));
+        }
         let are_distinct = rows.iter().collect::<HashSet<_>>().len() == rows.len();
         Inputs {
             probabilities: self.probabilities.select_rows(rows),
             classes: self.classes.clone(),
-            features: self
-                .features
-                .iter()
-                .map(|(&family, own)| (family, own.select_rows(rows)))
-                .collect(),
-            groups: of_rows(&self.groups),
-            ids: if are_distinct { of_rows(&self.ids) } else { Vec::new() },
+            stores,
+            groups: names_of_rows(&self.groups, rows),
+            ids: if are_distinct { names_of_rows(&self.ids, rows) } else { Vec::new() },
         }
+    }
+
+    pub(crate) fn all_rows(&self) -> Vec<usize> {
+        (0..self.rows()).collect()
     }
 
     pub(crate) fn ids(&self) -> &[String] {
         &self.ids
     }
 
+    /// A family that the caller supplied.
+    pub(crate) fn store(&self, family: Family) -> Option<&FeatureStore<'a>> {
+        let (_, store) = self.stores.iter().find(|(own, _)| *own == family)?;
+        Some(store)
+    }
+
+    /// A supplied family's values, if they are in memory, as all but embeddings always are.
     pub(crate) fn features(&self, family: Family) -> Option<&Features<'a>> {
-        self.features.get(&family)
+        match self.store(family)? {
+            FeatureStore::InMemory(features) => Some(features),
+            FeatureStore::OnDemand(_) => None,
+        }
+    }
+
+    pub(crate) fn has_groups(&self) -> bool {
+        self.groups.iter().any(|id| !id.is_empty())
     }
 
     pub(crate) fn group(&self, row: usize) -> Option<&str> {
@@ -208,6 +243,11 @@ impl<'a> Inputs<'a> {
     pub(crate) fn groups_of(&self, rows: &[usize]) -> Groups {
         Groups::from_ids(rows.iter().map(|&row| self.group(row).ok_or(row)))
     }
+}
+
+/// The names of these rows, or none if the list of `names` is empty.
+fn names_of_rows(names: &[String], rows: &[usize]) -> Vec<String> {
+    rows.iter().filter_map(|&row| names.get(row).cloned()).collect()
 }
 
 pub(crate) fn name_or_number(columns: &Columns, column: usize) -> String {

@@ -1,9 +1,14 @@
+//! The true classes that are known.
+
 use std::collections::HashMap;
 
 use faultrank_core::Columns;
 
 use crate::error::Error;
 use crate::inputs::Inputs;
+
+/// The number that stands for no label.
+const UNLABELLED: i128 = -1;
 
 /// Each input's true class, where it is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,15 +30,29 @@ impl Labels {
     ) -> Result<Self, Error> {
         let indices: Vec<i128> =
             indices.into_iter().map(|index| index.try_into().unwrap_or(i128::MAX)).collect();
-        let class = |(row, &label): (usize, &i128)| match usize::try_from(label) {
-            Ok(class) if class < classes => Ok(Some(class)),
-            _ if label == -1 => Ok(None),
-            _ => {
+        let mut labels = Vec::with_capacity(indices.len());
+        for (row, &label) in indices.iter().enumerate() {
+            let class = usize::try_from(label).ok().filter(|&class| class < classes);
+            if class.is_none() && label != UNLABELLED {
                 let counted_from_one = label == classes as i128 && !indices.contains(&0);
-                Err(Error::LabelOutOfRange { row, label, classes, counted_from_one })
+                return Err(Error::LabelOutOfRange { row, label, classes, counted_from_one });
             }
-        };
-        indices.iter().enumerate().map(class).collect::<Result<_, _>>().map(Self)
+            labels.push(class);
+        }
+        Ok(Self(labels))
+    }
+
+    /// Labels as class numbers from 0, with `None` for an input that has none.
+    ///
+    /// # Errors
+    /// If one is not a class.
+    pub fn from_options(
+        labels: impl IntoIterator<Item = Option<usize>>,
+        classes: usize,
+    ) -> Result<Self, Error> {
+        let labels = Self(labels.into_iter().collect());
+        labels.check_classes(classes)?;
+        Ok(labels)
     }
 
     /// Labels as text: all class names, in any case, or else all class numbers from 0. An empty
@@ -47,24 +66,31 @@ impl Labels {
     ) -> Result<Self, Error> {
         let labels: Vec<_> = labels.into_iter().collect();
         let labels: Vec<&str> = labels.iter().map(|label| label.as_ref().trim()).collect();
-        let unknown = |row: usize| Error::UnknownLabel { row, label: labels[row].into() };
+        Self::from_texts(&labels, classes)
+    }
 
-        let mut seen = HashMap::new();
-        let by_name: Vec<Option<usize>> = labels
-            .iter()
-            .map(|&label| *seen.entry(label).or_insert_with(|| class_named(label, classes)))
-            .collect();
-        let is_no_name = |&row: &usize| by_name[row].is_none() && number(labels[row]) != Some(-1);
-        match (0..labels.len()).find(is_no_name) {
-            None => Ok(Self(by_name)),
-            // Where some labels are names, reading the others as positions would be a guess.
-            Some(row) if by_name.iter().any(Option::is_some) => Err(unknown(row)),
-            Some(_) => {
-                let index = |row: usize| number(labels[row]).ok_or_else(|| unknown(row));
-                let indices: Vec<i128> = (0..labels.len()).map(index).collect::<Result<_, _>>()?;
-                Self::from_indices(indices, classes.len())
+    fn from_texts(labels: &[&str], classes: &Columns) -> Result<Self, Error> {
+        let unknown = |row: usize| Error::UnknownLabel { row, label: labels[row].into() };
+        let mut class_of_text = HashMap::new();
+        let mut by_name = Vec::with_capacity(labels.len());
+        let mut first_without_name = None;
+        for (row, &label) in labels.iter().enumerate() {
+            let class = *class_of_text.entry(label).or_insert_with(|| class_named(label, classes));
+            if class.is_none() && number(label) != Some(UNLABELLED) {
+                first_without_name.get_or_insert(row);
             }
+            by_name.push(class);
         }
+        let Some(row) = first_without_name else { return Ok(Self(by_name)) };
+        // Where some labels are names, reading the others as positions would be a guess.
+        if by_name.iter().any(Option::is_some) {
+            return Err(unknown(row));
+        }
+        let mut indices = Vec::with_capacity(labels.len());
+        for (row, label) in labels.iter().enumerate() {
+            indices.push(number(label).ok_or_else(|| unknown(row))?);
+        }
+        Self::from_indices(indices, classes.len())
     }
 
     /// Each row's class.
@@ -103,20 +129,33 @@ impl Labels {
     /// # Errors
     /// If these are labels for another number of inputs or classes.
     pub fn mistakes(&self, inputs: &Inputs<'_>) -> Result<Vec<Option<bool>>, Error> {
-        faultrank_core::Error::check_length("labels", inputs.rows(), self.0.len())?;
-        Self::from_indices(
-            self.0.iter().map(|class| class.map_or(-1, |class| class as i128)),
-            inputs.classes().len(),
-        )?;
+        self.check_against(inputs)?;
         let pairs = self.0.iter().zip(inputs.probabilities().predicted());
         Ok(pairs.map(|(class, &predicted)| class.map(|class| class != predicted)).collect())
+    }
+
+    /// Checks that these are labels for as many inputs and classes.
+    pub(crate) fn check_against(&self, inputs: &Inputs<'_>) -> Result<(), Error> {
+        faultrank_core::Error::check_length("labels", inputs.rows(), self.0.len())?;
+        self.check_classes(inputs.classes().len())
+    }
+
+    fn check_classes(&self, classes: usize) -> Result<(), Error> {
+        for (row, &class) in self.0.iter().enumerate() {
+            if let Some(class) = class.filter(|&class| class >= classes) {
+                let counted_from_one = class == classes && !self.0.contains(&Some(0));
+                let label = class as i128;
+                return Err(Error::LabelOutOfRange { row, label, classes, counted_from_one });
+            }
+        }
+        Ok(())
     }
 }
 
 /// A label as a whole number, with −1 for an empty one.
 fn number(label: &str) -> Option<i128> {
     match label.parse::<f64>() {
-        _ if label.is_empty() => Some(-1),
+        _ if label.is_empty() => Some(UNLABELLED),
         // pandas writes a column of integers with gaps as floats.
         Ok(value) if value.fract() == 0.0 => Some(value as i128),
         _ => None,
@@ -131,26 +170,33 @@ fn class_named(label: &str, classes: &Columns) -> Option<usize> {
     classes.index(label).ok().or_else(|| classes.index(&number(label)?.to_string()).ok())
 }
 
-/// The labelled rows, with an entry for each in every field.
+/// The labelled rows, ascending, with an entry for each in every field.
 #[derive(Default)]
-pub(crate) struct Known {
+pub(crate) struct KnownLabels {
     pub(crate) rows: Vec<usize>,
     pub(crate) classes: Vec<usize>,
     pub(crate) is_mistake: Vec<bool>,
 }
 
-impl Known {
+impl KnownLabels {
     pub(crate) fn new(inputs: &Inputs<'_>, labels: &Labels) -> Result<Self, Error> {
-        let is_mistake = labels.mistakes(inputs)?.into_iter().flatten().collect();
-        let (rows, classes) =
-            labels.0.iter().enumerate().filter_map(|(row, &class)| Some((row, class?))).unzip();
-        Ok(Self { rows, classes, is_mistake })
+        labels.check_against(inputs)?;
+        let predicted = inputs.probabilities().predicted();
+        let mut known = Self::default();
+        for (row, &class) in labels.0.iter().enumerate() {
+            let Some(class) = class else { continue };
+            known.rows.push(row);
+            known.classes.push(class);
+            known.is_mistake.push(class != predicted[row]);
+        }
+        Ok(known)
     }
 
     pub(crate) fn mistakes(&self) -> usize {
         self.is_mistake.iter().filter(|&&is_mistake| is_mistake).count()
     }
 
+    /// 1 for a mistake, and otherwise 0.
     pub(crate) fn targets(&self) -> Vec<f64> {
         self.is_mistake.iter().map(|&is_mistake| f64::from(is_mistake)).collect()
     }

@@ -15,7 +15,7 @@
 //!
 //! let outputs = array![[0.9, 0.1], [0.2, 0.8], [0.45, 0.55], [0.99, 0.01]];
 //! let inputs = Inputs::new(Probabilities::new(&outputs)?);
-//! let labels = Labels::from_indices([0, -1, -1, -1], 2)?;
+//! let labels = Labels::from_options([Some(0), None, None, None], 2)?;
 //!
 //! let ranked = rank(&inputs, &labels, &Method::Staged, 0, &Silent)?;
 //! assert_eq!(ranked.order[0].row, 2);
@@ -24,6 +24,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod aligned;
 pub mod audit;
 pub mod baselines;
 mod difference;
@@ -31,19 +32,24 @@ mod disagreement;
 mod error;
 mod evaluation;
 mod family;
+mod feature_store;
+mod fnv;
 mod inputs;
 mod labelling;
 mod labels;
+mod matrices;
 mod method;
 mod neighbours;
 mod note;
+mod parallel;
 mod prioritiser;
 mod profile;
 mod reasons;
-mod rival;
+mod runner_up;
 mod sampling;
 mod schema;
 mod slices;
+mod sorting;
 mod space;
 mod staged;
 mod training;
@@ -56,8 +62,9 @@ pub use evaluation::{
     Summary, TopFeature,
 };
 pub use family::Family;
+pub use feature_store::RowReader;
 pub use inputs::Inputs;
-pub use labelling::accept::{Accepted, accept};
+pub use labelling::accept::{Accepted, accept, accept_in_order};
 pub use labelling::batch::{Batch, ChosenInput};
 pub use labelling::candidates::Candidates;
 pub use labelling::estimate::{ClassEstimate, Estimate, estimate};

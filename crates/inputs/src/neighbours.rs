@@ -1,11 +1,13 @@
 //! Exact nearest neighbours, by matrix products.
 
 use ndarray::linalg::general_mat_mul;
-use ndarray::{Array2, ArrayView2, Axis};
-use rayon::prelude::*;
+use ndarray::{ArrayView2, Axis, s};
+
+use crate::{matrices, parallel};
 
 /// The queries and the references whose distances are held at once, to stay in the cache.
-const TILE: (usize, usize) = (128, 1024);
+const TILE_QUERIES: usize = 128;
+const TILE_REFERENCES: usize = 1024;
 
 /// One of the references, and how far it is from a query.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,36 +26,43 @@ pub(crate) fn nearest(
     count: usize,
     is_allowed: &(dyn Fn(usize, usize) -> bool + Sync),
 ) -> Vec<Vec<Neighbour>> {
-    let search = Search { references, lengths: squared_lengths(references), count, is_allowed };
-    let tiles = queries.axis_chunks_iter(Axis(0), TILE.0).into_par_iter().enumerate();
-    tiles.flat_map_iter(|(tile, queries)| search.run(queries, tile * TILE.0)).collect()
+    let search =
+        NeighbourSearch { references, lengths: squared_lengths(references), count, is_allowed };
+    parallel::flat_map_chunks(queries.nrows(), TILE_QUERIES, &|tile| {
+        search.run(queries.slice(s![tile.clone(), ..]), tile.start)
+    })
 }
 
 pub(crate) fn squared_lengths(points: ArrayView2<'_, f32>) -> Vec<f32> {
     points.rows().into_iter().map(|point| point.dot(&point)).collect()
 }
 
-struct Search<'s, 'r> {
+struct NeighbourSearch<'s, 'r> {
     references: ArrayView2<'r, f32>,
     lengths: Vec<f32>,
     count: usize,
     is_allowed: &'s (dyn Fn(usize, usize) -> bool + Sync),
 }
 
-impl Search<'_, '_> {
+impl NeighbourSearch<'_, '_> {
     fn run(&self, queries: ArrayView2<'_, f32>, first_query: usize) -> Vec<Vec<Neighbour>> {
         let mut found = vec![Vec::new(); queries.nrows()];
-        for (tile, references) in self.references.axis_chunks_iter(Axis(0), TILE.1).enumerate() {
-            let first = tile * TILE.1;
+        for (tile, references) in
+            self.references.axis_chunks_iter(Axis(0), TILE_REFERENCES).enumerate()
+        {
+            let first = tile * TILE_REFERENCES;
             // A query's own length does not change its order, so it is added last.
             let lengths = &self.lengths[first..first + references.nrows()];
-            let shape = (queries.nrows(), lengths.len());
-            let mut distances = Array2::from_shape_vec(shape, lengths.repeat(shape.0))
-                .expect("a row of lengths for each query");
+            let repeated = lengths.repeat(queries.nrows());
+            let mut distances = matrices::from_values(queries.nrows(), lengths.len(), repeated);
             general_mat_mul(-2.0, &queries, &references.t(), 1.0, &mut distances);
-            for (query, (kept, distances)) in found.iter_mut().zip(distances.rows()).enumerate() {
-                let distances = distances.to_slice().unwrap_or_default();
-                self.keep_nearest(kept, first_query + query, distances, first);
+            for (query, kept) in found.iter_mut().enumerate() {
+                self.keep_nearest(
+                    kept,
+                    first_query + query,
+                    matrices::row(&distances, query),
+                    first,
+                );
             }
         }
         for (kept, length) in found.iter_mut().zip(squared_lengths(queries)) {
@@ -99,6 +108,7 @@ impl Search<'_, '_> {
 
 #[cfg(test)]
 mod tests {
+    use ndarray::Array2;
     use rand::Rng;
 
     use super::*;

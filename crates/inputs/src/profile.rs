@@ -8,13 +8,17 @@
 use faultrank_core::Groups;
 use faultrank_stats::{hypergeometric_tail, quantiles};
 use faultrank_uncertainty::Metric;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::aligned::AlignedInputs;
 use crate::difference::Difference;
+use crate::error::Error;
 use crate::family::Family;
+use crate::inputs::Inputs;
+use crate::matrices::pick;
+use crate::parallel;
 use crate::sampling::{sample, thinned};
-use crate::schema::{Reader, Schema};
+use crate::schema::Schema;
 
 /// The chance of calling a random sample biased.
 const FALSE_ALARMS: f64 = 0.002;
@@ -22,12 +26,16 @@ const FALSE_ALARMS: f64 = 0.002;
 const SMALLEST_EFFECT: f64 = 0.1;
 /// That many rows show the smallest effect with certainty.
 const MOST_ROWS: usize = 20_000;
+/// Of a wider family, only so many evenly spaced columns are compared.
 const MOST_COLUMNS: usize = 64;
+/// The rows that the thresholds on the margin, and on a column, are taken from.
+const MARGIN_ROWS: usize = 4096;
+const COLUMN_ROWS: usize = 512;
 /// People label the top of a ranking, so the steps are finest there.
 const MARGIN_QUANTILES: [f64; 9] = [0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98, 0.99, 0.998];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Profile(Vec<(Property, Tally)>);
+pub(crate) struct Profile(Vec<(Property, Prevalence)>);
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -38,8 +46,9 @@ enum Property {
     Category { family: Family, column: usize, code: usize },
 }
 
+/// The share of some rows that have a property.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Tally {
+struct Prevalence {
     share: f64,
     rows: usize,
     /// By how much groups multiply the variance of the share; at least 1.
@@ -47,8 +56,11 @@ struct Tally {
 }
 
 /// How the labelled inputs differ from the rest, if they do.
-pub(crate) fn selection_bias(reader: &Reader<'_, '_>, labelled: &[usize]) -> Option<Difference> {
-    let mut is_labelled = vec![false; reader.inputs.rows()];
+pub(crate) fn selection_bias(
+    aligned: &AlignedInputs<'_, '_>,
+    labelled: &[usize],
+) -> Option<Difference> {
+    let mut is_labelled = vec![false; aligned.inputs.rows()];
     for &row in labelled {
         is_labelled[row] = true;
     }
@@ -56,19 +68,29 @@ pub(crate) fn selection_bias(reader: &Reader<'_, '_>, labelled: &[usize]) -> Opt
     if labelled.is_empty() || rest.is_empty() {
         return None;
     }
-    Profile::of(reader, &rest).difference(reader, labelled)
+    Profile::of(aligned, &rest).difference(aligned, labelled)
 }
 
 impl Profile {
     /// The profile of some rows, with thresholds taken from all the inputs.
-    pub(crate) fn of(reader: &Reader<'_, '_>, rows: &[usize]) -> Self {
-        let properties = properties(reader);
-        let tallies = tallies(&properties, reader, rows);
-        Self(properties.into_iter().zip(tallies).collect())
+    pub(crate) fn of(aligned: &AlignedInputs<'_, '_>, rows: &[usize]) -> Self {
+        let properties = properties(aligned);
+        let prevalences = prevalences(&properties, aligned, rows);
+        Self(properties.into_iter().zip(prevalences).collect())
+    }
+
+    /// How the inputs differ from the profile's, if they do.
+    pub(crate) fn drift(
+        &self,
+        schema: &Schema,
+        inputs: &Inputs<'_>,
+    ) -> Result<Option<Difference>, Error> {
+        let rows = thinned(&inputs.all_rows(), MOST_ROWS);
+        Ok(self.difference(&AlignedInputs::for_rows(schema, inputs, &rows)?, &rows))
     }
 
     /// How these rows differ from the profile's, if they do.
-    pub(crate) fn difference(&self, reader: &Reader<'_, '_>, rows: &[usize]) -> Option<Difference> {
+    fn difference(&self, aligned: &AlignedInputs<'_, '_>, rows: &[usize]) -> Option<Difference> {
         if rows.is_empty() {
             return None;
         }
@@ -76,7 +98,8 @@ impl Profile {
         // The margin gets half of the level, so that many columns cannot blunt its test.
         let on_margin = MARGIN_QUANTILES.len();
         let on_others = properties.len().saturating_sub(on_margin).max(1);
-        for (&(property, own), other) in self.0.iter().zip(tallies(&properties, reader, rows)) {
+        for (&(property, own), other) in self.0.iter().zip(prevalences(&properties, aligned, rows))
+        {
             let (difference, tests) = match property {
                 Property::MarginAbove(_) if other.share > own.share => {
                     (Difference::LessSure, on_margin)
@@ -95,94 +118,102 @@ impl Profile {
     }
 
     /// Whether a loaded profile asks only for columns that the schema has.
-    pub(crate) fn fits(&self, schema: &Schema) -> bool {
-        self.0.iter().all(|(property, tally)| {
+    pub(crate) fn is_valid_for(&self, schema: &Schema) -> bool {
+        self.0.iter().all(|(property, prevalence)| {
             let has_column = match *property {
                 Property::Above { family, column, .. }
                 | Property::Category { family, column, .. } => {
-                    schema.supplied().any(|own| own == family) && column < schema.width(family)
+                    schema.supplied_columns(family).is_some() && column < schema.width(family)
                 }
                 Property::MarginAbove(_) | Property::Predicted(_) => true,
             };
             has_column
-                && (0.0..=1.0).contains(&tally.share)
-                && tally.rows <= MOST_ROWS
-                && tally.design_effect >= 1.0
+                && (0.0..=1.0).contains(&prevalence.share)
+                && prevalence.rows <= MOST_ROWS
+                && prevalence.design_effect >= 1.0
         })
     }
 }
 
-fn properties(reader: &Reader<'_, '_>) -> Vec<Property> {
-    let rows = sample(reader.inputs.rows(), 4096);
-    let margins = reader.inputs.probabilities().scores(Metric::Margin);
-    let margins: Vec<f64> = rows.iter().map(|&row| margins[row]).collect();
+fn properties(aligned: &AlignedInputs<'_, '_>) -> Vec<Property> {
+    let rows = sample(aligned.inputs.rows(), MARGIN_ROWS);
+    let margins = pick(aligned.inputs.probabilities().scores(Metric::Margin), &rows);
     let thresholds = quantiles(&margins, MARGIN_QUANTILES).unwrap_or_default();
     let mut properties = thresholds.map(Property::MarginAbove).to_vec();
-    properties.extend((0..reader.schema.width(Family::Prediction)).map(Property::Predicted));
+    properties.extend((0..aligned.schema.class_count()).map(Property::Predicted));
 
-    let rows = &rows[..rows.len().min(512)];
-    for family in reader.schema.supplied() {
-        let width = reader.schema.width(family);
-        let indicators = reader.schema.indicators(family);
+    let rows = &rows[..rows.len().min(COLUMN_ROWS)];
+    for family in aligned.schema.supplied() {
+        let width = aligned.schema.width(family);
         for column in (0..width).step_by(width.div_ceil(MOST_COLUMNS).max(1)) {
-            if let Some(&codes) = indicators.get(&column) {
-                properties.extend((0..codes).map(|code| Property::Category {
-                    family,
-                    column,
-                    code,
-                }));
-                continue;
-            }
-            let values = reader.column(family, column, rows);
-            let values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
-            let Ok(thresholds) = quantiles(&values, [0.1, 0.5, 0.9]) else { continue };
-            // One column's tails say little of an embedding, and much of a measurement.
-            let thresholds = if width > MOST_COLUMNS / 2 { &thresholds[1..2] } else { &thresholds };
-            for &threshold in thresholds {
-                properties.push(Property::Above { family, column, threshold });
-            }
+            properties.extend(column_properties(aligned, family, column, rows));
         }
     }
     properties
 }
 
-fn tallies(properties: &[Property], reader: &Reader<'_, '_>, rows: &[usize]) -> Vec<Tally> {
-    let rows = thinned(rows, MOST_ROWS);
-    let groups = reader.inputs.groups_of(&rows);
-    let predicted = reader.predicted(&rows);
-    let margins = reader.inputs.probabilities().scores(Metric::Margin);
-    let tally = |property: &Property| {
-        let has: Vec<bool> = match *property {
-            Property::MarginAbove(threshold) => {
-                rows.iter().map(|&row| margins[row] > threshold).collect()
-            }
-            Property::Predicted(class) => predicted.iter().map(|&own| own == class).collect(),
-            Property::Above { family, column, threshold } => {
-                reader.column(family, column, &rows).map(|value| value > threshold).collect()
-            }
-            Property::Category { family, column, code } => {
-                reader.column(family, column, &rows).map(|value| value == code as f64).collect()
-            }
-        };
-        Tally::of(&has, &groups)
-    };
-    properties.par_iter().map(tally).collect()
+fn column_properties(
+    aligned: &AlignedInputs<'_, '_>,
+    family: Family,
+    column: usize,
+    rows: &[usize],
+) -> Vec<Property> {
+    if let Some(codes) = aligned.schema.indicator_count(family, column) {
+        return (0..codes).map(|code| Property::Category { family, column, code }).collect();
+    }
+    let mut values = aligned.column(family, column, rows);
+    values.retain(|value| !value.is_nan());
+    let Ok([low, median, high]) = quantiles(&values, [0.1, 0.5, 0.9]) else { return Vec::new() };
+    // One column's tails say little of an embedding, and much of a measurement.
+    let is_wide = aligned.schema.width(family) > MOST_COLUMNS / 2;
+    let thresholds = if is_wide { vec![median] } else { vec![low, median, high] };
+    thresholds.into_iter().map(|threshold| Property::Above { family, column, threshold }).collect()
 }
 
-impl Tally {
-    fn of(has_property: &[bool], groups: &Groups) -> Self {
-        let rows = has_property.len() as f64;
-        let share = has_property.iter().filter(|&&has| has).count() as f64 / rows.max(1.0);
-        if groups.count() == has_property.len() || share == 0.0 || share == 1.0 {
-            return Self { share, rows: has_property.len(), design_effect: 1.0 };
-        }
+fn prevalences(
+    properties: &[Property],
+    aligned: &AlignedInputs<'_, '_>,
+    rows: &[usize],
+) -> Vec<Prevalence> {
+    let rows = thinned(rows, MOST_ROWS);
+    let groups = aligned.inputs.has_groups().then(|| aligned.inputs.groups_of(&rows));
+    let predicted = aligned.predicted(&rows);
+    let margins = pick(aligned.inputs.probabilities().scores(Metric::Margin), &rows);
+    parallel::map(properties.len(), &|index| {
+        let has_property: Vec<bool> = match properties[index] {
+            Property::MarginAbove(threshold) => are_above(&margins, threshold),
+            Property::Predicted(class) => predicted.iter().map(|&own| own == class).collect(),
+            Property::Above { family, column, threshold } => {
+                are_above(&aligned.column(family, column, &rows), threshold)
+            }
+            Property::Category { family, column, code } => {
+                let codes = aligned.column(family, column, &rows);
+                codes.iter().map(|&own| own == code as f64).collect()
+            }
+        };
+        Prevalence::of(&has_property, groups.as_ref())
+    })
+}
+
+fn are_above(values: &[f64], threshold: f64) -> Vec<bool> {
+    values.iter().map(|&value| value > threshold).collect()
+}
+
+impl Prevalence {
+    fn of(has_property: &[bool], groups: Option<&Groups>) -> Self {
+        let rows = has_property.len();
+        let share = has_property.iter().filter(|&&has| has).count() as f64 / rows.max(1) as f64;
+        let varies = share > 0.0 && share < 1.0;
+        let Some(groups) = groups.filter(|groups| varies && groups.count() < rows) else {
+            return Self { share, rows, design_effect: 1.0 };
+        };
         let mut residuals = vec![0.0; groups.count()];
         for (&has, &group) in has_property.iter().zip(groups.of_rows()) {
             residuals[group] += f64::from(has) - share;
         }
-        let clustered: f64 = residuals.iter().map(|residual| residual * residual).sum();
-        let design_effect = clustered / (rows * share * (1.0 - share));
-        Self { share, rows: has_property.len(), design_effect: design_effect.max(1.0) }
+        let clustered_variance: f64 = residuals.iter().map(|residual| residual * residual).sum();
+        let binomial_variance = rows as f64 * share * (1.0 - share);
+        Self { share, rows, design_effect: (clustered_variance / binomial_variance).max(1.0) }
     }
 
     /// A two-sided test at this `level`, of a difference that is large enough to matter.

@@ -2,12 +2,22 @@
 
 use faultrank_core::seeded;
 
-/// Any sample serves these steps alike, so none depends on the user's seed.
-const SEED: u64 = 0x5a3d;
+use crate::matrices::pick;
+
+/// Any sample serves the steps that use this seed alike, so they do not depend on the user's.
+const FIXED_SEED: u64 = 0x5a3d;
 
 /// Up to `most` of the numbers below `count`, in random order.
 pub(crate) fn sample(count: usize, most: usize) -> Vec<usize> {
-    rand::seq::index::sample(&mut seeded(SEED, 0), count, count.min(most)).into_vec()
+    rand::seq::index::sample(&mut seeded(FIXED_SEED, 0), count, count.min(most)).into_vec()
+}
+
+/// Up to `most` of the numbers below `count`, ascending, by the user's seed.
+pub(crate) fn sorted_sample(count: usize, most: usize, seed: u64) -> Vec<usize> {
+    let mut sample =
+        rand::seq::index::sample(&mut seeded(seed, 2), count, count.min(most)).into_vec();
+    sample.sort_unstable();
+    sample
 }
 
 /// Up to `most` of these rows, in the order that they came in.
@@ -17,5 +27,5 @@ pub(crate) fn thinned(rows: &[usize], most: usize) -> Vec<usize> {
     }
     let mut positions = sample(rows.len(), most);
     positions.sort_unstable();
-    positions.into_iter().map(|position| rows[position]).collect()
+    pick(rows, &positions)
 }

@@ -1,12 +1,16 @@
 //! The files about a classifier's inputs.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use faultrank_inputs::RowReader;
 use faultrank_tables::{
     ClassifierData, ClassifierTables, ColumnOptions, Data, Error, FeatureTable, Ids, JoinedRows,
     OutputKind, Place, names,
 };
+use ndarray::Array2;
 
+use crate::array::OnDiskMatrix;
 use crate::open::{Opened, open, open_any, read_table, split_member};
 
 /// What the files in a subject's folder are called, and how their names may end.
@@ -128,14 +132,43 @@ impl ClassifierFiles {
         self.join()?.into_classifier_data()
     }
 
-    /// The same, with the parts kept apart and the cells that the labels came from.
+    /// As [`read`](Self::read), but embeddings in a plain `.npy` file stay there, and a fitted
+    /// prioritiser [reads them in blocks](faultrank_inputs::Inputs::with_embeddings_from). The file
+    /// must not change meanwhile, and an infinite value is refused only once its row is read.
+    ///
+    /// # Errors
+    /// As that.
+    pub fn read_on_demand(&self) -> Result<ClassifierData<'static>, Error> {
+        let Some(path) = self.embeddings.as_deref() else { return self.read() };
+        let Some(matrix) = OnDiskMatrix::open(path) else { return self.read() };
+
+        // The rows' numbers stand in for the embeddings, and so are joined by the same rules.
+        let row_numbers = Array2::from_shape_fn((matrix.rows(), 1), |(row, _)| row as f64);
+        let mut tables = Self { embeddings: None, ..self.clone() }.open_all()?;
+        tables.embeddings =
+            Some(FeatureTable { data: Data::array(path, row_numbers), ids: clip_ids(path) });
+        let mut joined = tables.join()?;
+        let row_numbers = joined.embeddings.take().map_or_else(Vec::new, |own| own.column(0));
+        let matrix = matrix.with_file_rows(row_numbers.iter().map(|&row| row as usize).collect());
+
+        let mut data = joined.into_classifier_data()?;
+        let inputs = data.inputs.with_embeddings_from(Arc::new(matrix));
+        data.inputs = inputs.map_err(|cause| Place::file(path).content(cause))?;
+        Ok(data)
+    }
+
+    /// As [`read`](Self::read), with the parts kept apart and the cells that the labels came from.
     ///
     /// # Errors
     /// As [`read`](Self::read).
     pub fn join(&self) -> Result<JoinedRows<'static>, Error> {
+        self.open_all()?.join()
+    }
+
+    fn open_all(&self) -> Result<ClassifierTables<'static>, Error> {
         let mut more_passes = self.open_passes()?;
         let outputs = Some((more_passes.remove(0), self.kind));
-        ClassifierTables { outputs, more_passes, ..self.open_others()? }.join()
+        Ok(ClassifierTables { outputs, more_passes, ..self.open_others()? })
     }
 
     /// The outputs of each pass; there is one at least.

@@ -34,6 +34,7 @@
 //! Scores may be infinite. Costs, relevance and samples must lie within ±1e100, so that no sum of
 //! squares overflows.
 
+mod acceptance;
 mod apfd;
 mod bootstrap;
 mod detection;
@@ -51,6 +52,7 @@ mod summary;
 mod t_test;
 mod weighted;
 
+pub use acceptance::acceptable_prefix;
 pub use apfd::{apfd, apfdc, ideal_apfd, napfd, normalized_apfd, time_to_first_failure};
 pub use bootstrap::{Bootstrap, bootstrap};
 pub use detection::{aurc, average_precision, detection_curve, precision_at, recall_at, roc_auc};
@@ -66,4 +68,4 @@ pub use summary::{
     DefinedMean, FiveNumbers, Interval, five_numbers, mean, mean_defined, quantiles,
 };
 pub use t_test::{TTest, corrected_mean_interval, corrected_t_test, mean_interval, paired_t_test};
-pub use weighted::{EffectiveSample, Observation, acceptable_prefix, effective_sample};
+pub use weighted::{EffectiveSample, Observation, effective_sample};

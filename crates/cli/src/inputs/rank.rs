@@ -47,7 +47,9 @@ pub(crate) struct Rank {
 impl Rank {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let saved = self.model.as_ref().map(io::read_prioritiser).transpose()?;
-        let mut data = self.source.read(&self.source.files()?, context)?;
+        let files = self.source.files()?;
+        let data = if saved.is_some() { files.read_on_demand()? } else { files.read()? };
+        let mut data = self.source.with_clips(data, context)?;
         let texts = self.looks.texts(&self.source, &mut data)?;
         context.note(&data.reading);
         if self.save_model.is_none() {

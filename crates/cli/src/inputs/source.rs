@@ -134,7 +134,11 @@ impl Source {
 
 #[cfg(feature = "video")]
 impl Source {
-    fn with_clips(&self, mut data: ClassifierData, context: &Context) -> Result<ClassifierData> {
+    pub(super) fn with_clips(
+        &self,
+        mut data: ClassifierData,
+        context: &Context,
+    ) -> Result<ClassifierData> {
         if let Some(clips) = self.clip_features(&data.ids, context)? {
             data.inputs = clips.add_to(data.inputs)?;
         }
@@ -165,7 +169,7 @@ impl Source {
 
 #[cfg(not(feature = "video"))]
 impl Source {
-    fn with_clips(&self, data: ClassifierData, _: &Context) -> Result<ClassifierData> {
+    pub(super) fn with_clips(&self, data: ClassifierData, _: &Context) -> Result<ClassifierData> {
         Ok(data)
     }
 

@@ -5,12 +5,12 @@
 //! own, from 0 to 1, where **lower** is more suspect.
 
 use faultrank_uncertainty::{Metric, Probabilities};
-use ndarray::ArrayView1;
-use rayon::prelude::*;
 
 use super::error::Error;
 use super::sources::Labelled;
 use crate::labels::Labels;
+use crate::runner_up::best_other_class;
+use crate::{parallel, sorting};
 
 /// cleanlab's allowance for rounding, and the least that it divides by.
 const EPSILON: f64 = 1e-6;
@@ -92,12 +92,7 @@ pub(super) fn views(outputs: &Probabilities<'_>, labelled: &Labelled) -> Vec<Lab
     let highest_entropy = (outputs.classes() as f64).ln();
     map_rows(outputs, labelled, &|position, probabilities| {
         let given = labelled.given[position];
-        let mut other_class = usize::from(given == 0);
-        for (class, &probability) in probabilities.iter().enumerate() {
-            if probability > probabilities[other_class] && class != given {
-                other_class = class;
-            }
-        }
+        let other_class = best_other_class(probabilities, given);
         let entropy = outputs.scores(Metric::Entropy)[labelled.rows[position]];
         LabelView {
             given: probabilities[given],
@@ -112,14 +107,14 @@ pub(super) fn views(outputs: &Probabilities<'_>, labelled: &Labelled) -> Vec<Lab
 fn map_rows<T: Send>(
     outputs: &Probabilities<'_>,
     labelled: &Labelled,
-    of: &(dyn Fn(usize, ArrayView1<'_, f64>) -> T + Sync),
+    of: &(dyn Fn(usize, &[f64]) -> T + Sync),
 ) -> Vec<T> {
-    let block = labelled.block_len();
-    let of_block = |(index, rows): (usize, &[usize])| -> Vec<T> {
-        let matrix = outputs.select_rows(rows).to_array();
-        (0..rows.len()).map(|offset| of(index * block + offset, matrix.row(offset))).collect()
-    };
-    labelled.rows.par_chunks(block).enumerate().flat_map_iter(of_block).collect()
+    parallel::flat_map_chunks(labelled.len(), labelled.block_len(), &|positions| {
+        let matrix = outputs.select_rows(&labelled.rows[positions.clone()]).to_array();
+        let matrix = matrix.as_standard_layout();
+        let rows = matrix.as_slice().unwrap_or_default().chunks(labelled.class_count);
+        positions.zip(rows).map(|(position, probabilities)| of(position, probabilities)).collect()
+    })
 }
 
 pub(super) fn prune_by_noise_rate(
@@ -131,13 +126,9 @@ pub(super) fn prune_by_noise_rate(
     for (position, &given) in labelled.given.iter().enumerate() {
         by_label[given].push(position);
     }
-    let threshold = |positions: &Vec<usize>| {
-        let total: f64 = positions.iter().map(|&position| views[position].given).sum();
-        let mean =
-            if positions.is_empty() { f64::INFINITY } else { total / positions.len() as f64 };
-        mean.max(2.0 * EPSILON) - EPSILON
-    };
-    let thresholds: Vec<f64> = by_label.iter().map(threshold).collect();
+    let thresholds: Vec<f64> =
+        by_label.iter().map(|positions| class_threshold(positions, views)).collect();
+    // Each row's class in the confident joint, if any reaches its threshold.
     let confident = map_rows(outputs, labelled, &|position, probabilities| {
         let mut passing = (0..thresholds.len()).filter(|&k| probabilities[k] >= thresholds[k]);
         let first = passing.next()?;
@@ -145,17 +136,29 @@ pub(super) fn prune_by_noise_rate(
         Some(if passing.next().is_some() { predicted } else { first })
     });
 
-    let prune = |(label, positions): (usize, &Vec<usize>)| {
+    let pruned_by_label = parallel::map(by_label.len(), &|label| {
+        let positions = &by_label[label];
+        // A class keeps its only row.
+        if positions.len() < 2 {
+            return Vec::new();
+        }
         let counts = calibrated_counts(label, positions, &confident, labelled.class_count);
         pruned(outputs, labelled, label, positions, &counts)
-    };
-    // A class keeps its only row.
-    let labels = by_label.par_iter().enumerate().filter(|(_, positions)| positions.len() > 1);
+    });
     let mut flags = vec![false; labelled.len()];
-    for position in labels.flat_map_iter(prune).collect::<Vec<_>>() {
+    for &position in pruned_by_label.iter().flatten() {
         flags[position] = views[position].other > views[position].given + EPSILON;
     }
     flags
+}
+
+/// The mean self-confidence of one label's rows, with cleanlab's allowances.
+fn class_threshold(positions: &[usize], views: &[LabelView]) -> f64 {
+    if positions.is_empty() {
+        return f64::INFINITY;
+    }
+    let total: f64 = positions.iter().map(|&position| views[position].given).sum();
+    (total / positions.len() as f64).max(2.0 * EPSILON) - EPSILON
 }
 
 /// One label's row of the confident joint, scaled to whole numbers that sum to its count.
@@ -177,9 +180,8 @@ fn calibrated_counts(
     // What rounding lost or gained is made up where it did the most.
     let missing = positions.len() as f64 - rounded.iter().sum::<f64>();
     let loss = |class: usize| missing.signum() * (exact[class] - rounded[class]);
-    let mut order: Vec<usize> = (0..class_count).collect();
-    order.sort_by(|&a, &b| loss(b).total_cmp(&loss(a)));
-    for &class in order.iter().take(missing.abs() as usize) {
+    let losses: Vec<f64> = (0..class_count).map(loss).collect();
+    for &class in sorting::descending(&losses).iter().take(missing.abs() as usize) {
         rounded[class] += missing.signum();
     }
     rounded.into_iter().map(|count| count as usize).collect()
@@ -200,7 +202,8 @@ fn pruned(
         if class == label || count == 0 {
             continue;
         }
-        let margins = &matrix.column(class) - &matrix.column(label);
+        let margins: Vec<f64> =
+            (0..rows.len()).map(|row| matrix[(row, class)] - matrix[(row, label)]).collect();
         let mut order: Vec<usize> = (0..rows.len()).collect();
         order.select_nth_unstable_by(count - 1, |&a, &b| {
             margins[b].total_cmp(&margins[a]).then(a.cmp(&b))

@@ -47,9 +47,12 @@ impl Predictions {
     pub(super) fn agree_too_well(&self) -> bool {
         /// Among fewer labels, a sound classifier may well agree with all.
         const FEWEST_LABELS: usize = 50;
+        const HARDLY_ANY: f64 = 0.005;
+        const LITTLE: f64 = 0.03;
         let disagreement = self.disagreement();
-        let is_far_below = disagreement < 0.03 && disagreement < self.expected_disagreement() / 3.0;
-        self.agrees.len() >= FEWEST_LABELS && (disagreement < 0.005 || is_far_below)
+        let is_far_below =
+            disagreement < LITTLE && disagreement < self.expected_disagreement() / 3.0;
+        self.agrees.len() >= FEWEST_LABELS && (disagreement < HARDLY_ANY || is_far_below)
     }
 
     /// Whether these outputs repeat labels that a probe, which never saw them, firmly contradicts,
@@ -67,9 +70,10 @@ impl Predictions {
 
     /// The positions where another class is predicted with at least the median confidence, and ½.
     fn firmly_contradicted(&self) -> Vec<usize> {
-        let mut sorted = self.confidence.clone();
-        let middle = sorted.len() / 2;
-        let firm = sorted.select_nth_unstable_by(middle, f64::total_cmp).1.max(0.5);
+        let mut confidences = self.confidence.clone();
+        let middle = confidences.len() / 2;
+        let (_, median, _) = confidences.select_nth_unstable_by(middle, f64::total_cmp);
+        let firm = median.max(0.5);
         let is_firm =
             |&position: &usize| !self.agrees[position] && self.confidence[position] >= firm;
         (0..self.agrees.len()).filter(is_firm).collect()

@@ -8,7 +8,7 @@ use super::baselines::{self, LabelView};
 use super::error::Error;
 use super::in_sample::Predictions;
 use super::probes::points;
-use super::result::{Audit, Judgement, Note, Suspect, rank};
+use super::result::{Audit, Judgement, Note, Suspect, ranking_of};
 use super::scoring::Scoring;
 use super::settings::{Outputs, Scorer, Settings};
 use super::sources::{Labelled, Sources};
@@ -34,14 +34,14 @@ pub fn find(
     if sources.outputs.is_none() && labelled.given.iter().all(|&class| class == labelled.given[0]) {
         return Err(Error::OneClass);
     }
-    let points = points_by_family(sources, &labelled, settings.seed);
+    let points = points_by_family(sources, &labelled, settings.seed)?;
     let mut notes = Vec::new();
 
     let (judgements, ranking, flags) = if settings.method == Scorer::NoiseModel {
         let outputs = sources.outputs;
         let scoring = Scoring { outputs, points: &points, labelled: &labelled, settings, progress };
         let scores = scoring.run(&mut notes)?;
-        let ranking = rank(&scores.judgements)?;
+        let ranking = ranking_of(&scores.judgements)?;
         let mut flags = vec![false; labelled.len()];
         for &position in ranking.order().iter().take(scores.flagged) {
             flags[position] = true;
@@ -52,7 +52,7 @@ pub fn find(
             sources.outputs.ok_or(Error::NeedsOutputs { method: settings.method.name() })?;
         progress.report("scoring the labels", 0, labelled.len())?;
         let (judgements, flags) = baseline(outputs, &labelled, settings, &mut notes);
-        let ranking = rank(&judgements)?;
+        let ranking = ranking_of(&judgements)?;
         (judgements, ranking, flags)
     };
 
@@ -61,15 +61,16 @@ pub fn find(
     if share > MUCH_DISAGREEMENT {
         notes.push(Note::MuchDisagreement { share });
     }
-    let suspect = |&position: &usize| {
+    let mut suspects = Vec::with_capacity(labelled.len());
+    for &position in ranking.order() {
         let Judgement { score, alternative, is_outvoted } = judgements[position];
         let (given, flagged) = (labelled.given[position], flags[position]);
         let suggested = if flagged || is_outvoted { alternative } else { given };
-        Suspect { row: labelled.rows[position], score, given, suggested, flagged }
-    };
+        suspects.push(Suspect { row: labelled.rows[position], score, given, suggested, flagged });
+    }
     Ok(Audit {
         method: settings.method,
-        suspects: ranking.order().iter().map(suspect).collect(),
+        suspects,
         notes,
         classes: sources.classes.clone(),
         labels: labels.clone(),
@@ -82,10 +83,18 @@ pub fn find(
 }
 
 /// The embeddings come first, because the first family is the one that neighbours are found in.
-fn points_by_family(sources: &Sources<'_, '_>, labelled: &Labelled, seed: u64) -> Vec<Array2<f32>> {
-    let families = [Family::Embedding, Family::Own, Family::Temporal].into_iter();
-    let of = |family| points(family, sources.features.get(&family)?, labelled, seed);
-    families.filter_map(of).collect()
+fn points_by_family(
+    sources: &Sources<'_, '_>,
+    labelled: &Labelled,
+    seed: u64,
+) -> Result<Vec<Array2<f32>>, Error> {
+    let mut by_family = Vec::new();
+    for family in [Family::Embedding, Family::Own, Family::Temporal] {
+        if let Some(store) = sources.store(family) {
+            by_family.extend(points(family, store, labelled, seed)?);
+        }
+    }
+    Ok(by_family)
 }
 
 /// One of cleanlab's scores, and confident learning's flags.

@@ -2,7 +2,8 @@
 //! 1979, with one annotator).
 //!
 //! A row's true class is k with probability πₖ = softmax(β · logits)ₖ, and class k gets label y
-//! with probability T[k, y]. So P(class k | label y) ∝ πₖ T[k, y].
+//! with probability T[k, y]. So P(class k | label y) ∝ πₖ T[k, y]. The inverse temperature β is called
+//! the *power*, since it raises the probabilities to that power. T is the transition matrix.
 //!
 //! Each row of T has a Dirichlet prior, centred on a common rate of wrong labels that are spread
 //! over the other classes as all labels are.
@@ -14,8 +15,9 @@ const FIRST_RATE: f64 = 0.1;
 /// The prior's rate is held this far from 0 and 1. At 0, no evidence could move T any more.
 const LOWEST_RATE: f64 = 0.02;
 
-/// The entries of T that some rows can reach, which with many classes are few of all.
-pub(super) struct Cells<'a> {
+/// The model for some of the labelled rows. It keeps only the *cells* of T that those rows can reach,
+/// which with many classes are few of all.
+pub(super) struct NoiseModel<'a> {
     shortlists: &'a Shortlists,
     positions: &'a [usize],
     /// For each of the positions, its slots' cells.
@@ -38,7 +40,7 @@ pub(super) struct Transitions {
     pub(super) rate: f64,
 }
 
-impl<'a> Cells<'a> {
+impl<'a> NoiseModel<'a> {
     /// `label_counts` is of all the labelled rows.
     pub(super) fn new(
         shortlists: &'a Shortlists,
@@ -46,6 +48,7 @@ impl<'a> Cells<'a> {
         label_counts: &[usize],
     ) -> Self {
         let class_count = label_counts.len();
+        // Each label's count is smoothed by 1.
         let total = (label_counts.iter().sum::<usize>() + class_count) as f32;
         let count = |class: usize| label_counts.get(class).map_or(0.0, |&count| count as f32 + 1.0);
         let mut by_label = vec![Vec::new(); class_count];
@@ -63,14 +66,13 @@ impl<'a> Cells<'a> {
                 let listed = &shortlists.rows[positions[index]].classes;
                 for (slot, cell) in of_rows[index].iter_mut().enumerate() {
                     let class = if slot == REST { class_count } else { listed[slot] as usize };
-                    let current = latest[class].filter(|&cell| cell >= first_of_label);
-                    *cell = current.unwrap_or_else(|| {
+                    if latest[class].is_none_or(|cell| cell < first_of_label) {
+                        latest[class] = Some(cells.len());
                         let share = count(label) / (total - count(class));
                         let share = (class != label).then_some(share);
                         cells.push(Cell { class: class as u32, share });
-                        latest[class] = Some(cells.len() - 1);
-                        cells.len() - 1
-                    }) as u32;
+                    }
+                    *cell = latest[class].unwrap_or_default() as u32;
                 }
             }
         }
@@ -80,10 +82,10 @@ impl<'a> Cells<'a> {
     /// Fits T with β held fixed.
     pub(super) fn fit_transitions(&self, power: f32, prior_count: f64) -> Transitions {
         const STEPS: usize = 10;
-        let chances = self.class_chances(power);
+        let probabilities = self.class_probabilities(power);
         let mut transitions = self.maximise(&vec![0.0; self.cells.len()], FIRST_RATE, prior_count);
         for _ in 0..STEPS {
-            transitions = self.step(&chances, &transitions, prior_count);
+            transitions = self.step(&probabilities, &transitions, prior_count);
         }
         transitions
     }
@@ -97,9 +99,9 @@ impl<'a> Cells<'a> {
         let mut power = 1.0;
         let mut transitions = self.maximise(&vec![0.0; self.cells.len()], FIRST_RATE, PRIOR_COUNT);
         for _ in 0..STEPS {
-            let chances = self.class_chances(power);
-            power = self.newton_step(power, &chances, &transitions);
-            transitions = self.step(&chances, &transitions, PRIOR_COUNT);
+            let probabilities = self.class_probabilities(power);
+            power = self.newton_step(power, &probabilities, &transitions);
+            transitions = self.step(&probabilities, &transitions, PRIOR_COUNT);
         }
         power
     }
@@ -129,17 +131,22 @@ impl<'a> Cells<'a> {
     }
 
     /// π for each of the positions.
-    fn class_chances(&self, power: f32) -> Vec<[f32; SLOTS]> {
+    fn class_probabilities(&self, power: f32) -> Vec<[f32; SLOTS]> {
         let rows = self.positions.iter().map(|&position| &self.shortlists.rows[position]);
         rows.map(|row| self.shortlists.softmax(row, power)).collect()
     }
 
     /// One round of expectation and maximisation of T.
-    fn step(&self, chances: &[[f32; SLOTS]], old: &Transitions, prior_count: f64) -> Transitions {
+    fn step(
+        &self,
+        probabilities: &[[f32; SLOTS]],
+        old: &Transitions,
+        prior_count: f64,
+    ) -> Transitions {
         let mut counts = vec![0.0; self.cells.len()];
         let mut right = 0.0;
-        for (chances, cells) in chances.iter().zip(&self.of_rows) {
-            let posterior = old.posterior(chances, cells);
+        for (probabilities, cells) in probabilities.iter().zip(&self.of_rows) {
+            let posterior = old.posterior(probabilities, cells);
             right += f64::from(posterior[0]);
             for (&cell, share) in cells.iter().zip(posterior) {
                 counts[cell as usize] += f64::from(share);
@@ -166,16 +173,21 @@ impl<'a> Cells<'a> {
     }
 
     /// A damped Newton step on ln β, towards the β that best predicts the rows' posteriors.
-    fn newton_step(&self, power: f32, chances: &[[f32; SLOTS]], transitions: &Transitions) -> f32 {
+    fn newton_step(
+        &self,
+        power: f32,
+        probabilities: &[[f32; SLOTS]],
+        transitions: &Transitions,
+    ) -> f32 {
         // A unit Gaussian prior at 1 keeps β finite when every label agrees with the logits.
         let mut gradient = 1.0 - f64::from(power);
         let mut curvature = 1.0;
-        for (index, chances) in chances.iter().enumerate() {
+        for (index, probabilities) in probabilities.iter().enumerate() {
             let logits = &self.shortlists.rows[self.positions[index]].logits;
-            let posterior = transitions.posterior(chances, &self.of_rows[index]);
-            let mean = dot(chances, logits);
+            let posterior = transitions.posterior(probabilities, &self.of_rows[index]);
+            let mean = dot(probabilities, logits);
             gradient += f64::from(dot(&posterior, logits) - mean);
-            curvature += f64::from(dot(chances, &logits.map(|logit| (logit - mean).powi(2))));
+            curvature += f64::from(dot(probabilities, &logits.map(|logit| (logit - mean).powi(2))));
         }
         let step = gradient / curvature / f64::from(power);
         power * faultrank_numeric::exp(step.clamp(-0.5, 0.5) as f32)
@@ -189,8 +201,9 @@ impl Transitions {
 
     /// P(class | label) for a row's slots.
     #[inline]
-    fn posterior(&self, chances: &[f32; SLOTS], cells: &[u32; SLOTS]) -> [f32; SLOTS] {
-        let joint: [f32; SLOTS] = std::array::from_fn(|slot| chances[slot] * self.of(cells[slot]));
+    fn posterior(&self, probabilities: &[f32; SLOTS], cells: &[u32; SLOTS]) -> [f32; SLOTS] {
+        let joint: [f32; SLOTS] =
+            std::array::from_fn(|slot| probabilities[slot] * self.of(cells[slot]));
         let scale = joint.iter().sum::<f32>().recip();
         joint.map(|share| share * scale)
     }
@@ -227,11 +240,11 @@ mod tests {
         let probabilities = |range| logits.slice(s![range, ..]).mapv(f64::exp);
         let shortlists = Shortlists::new(&labelled, &probabilities, &Silent).unwrap();
 
-        let cells = Cells::new(&shortlists, &rows, &labelled.counts());
-        let power = cells.fit_power();
+        let model = NoiseModel::new(&shortlists, &rows, &labelled.counts());
+        let power = model.fit_power();
         // The prior expects some noise in every cell, and a little more sharpness makes room for it.
         assert!((1.9..2.4).contains(&power), "{power}");
-        let rate = cells.fit_transitions(power, 10.0).rate;
+        let rate = model.fit_transitions(power, 10.0).rate;
         assert!((rate - 0.2).abs() < 0.02, "{rate}");
     }
 }

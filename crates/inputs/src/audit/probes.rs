@@ -3,21 +3,23 @@
 //! The probes, their folds and their pooling are the staged default's. Here they learn from the
 //! given labels, and every row is judged by a fit that saw neither it nor its group.
 
-use faultrank_core::{Cancelled, Features, Groups, Progress, seeded};
+use faultrank_core::{Cancelled, Error, Groups, Progress, seeded};
 use faultrank_uncertainty::Probabilities;
-use ndarray::{Array2, Axis, s};
+use ndarray::Array2;
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 
 use super::shortlist::Shortlists;
 use super::sources::Labelled;
 use crate::family::Family;
-use crate::staged::folds::{Folds, pick};
-use crate::staged::kernel_ridge::{CHUNK, KernelRidge, gaussian_kernel, in_chunks};
-use crate::staged::landmarks::sample_landmarks;
+use crate::feature_store::FeatureStore;
+use crate::matrices::{self, CHUNK, pick, select_rows};
+use crate::parallel;
+use crate::sampling::sorted_sample;
+use crate::staged::folds::Folds;
+use crate::staged::kernel_ridge::{KernelRidge, gaussian_kernel};
 use crate::staged::pooling::{ClassScores, Pooling};
 use crate::staged::probe::ProbeOutput;
-use crate::staged::scaling::Scaling;
+use crate::staged::scaling::{Geometry, Scaling};
 
 /// A probe needs this many labelled rows.
 pub(super) const FEWEST_ROWS: usize = 10;
@@ -29,24 +31,32 @@ const POOLING_ROWS: usize = 2000;
 /// The labelled rows in one family of features, scaled for distances. `None` if they do not vary.
 pub(super) fn points(
     family: Family,
-    features: &Features<'_>,
+    store: &FeatureStore<'_>,
     labelled: &Labelled,
     seed: u64,
-) -> Option<Array2<f32>> {
+) -> Result<Option<Array2<f32>>, Error> {
     const SCALING_ROWS: usize = 1024;
-    let values = |rows: &[usize]| features.select_rows(rows).values().to_f64();
-    let sample = pick(&labelled.rows, &sample_landmarks(labelled.len(), SCALING_ROWS, seed));
-    let scaling = Scaling::fit(values(&sample), family == Family::Embedding)?;
-    let mut points = Array2::zeros((labelled.len(), features.columns().len()));
-    let chunks = points.axis_chunks_iter_mut(Axis(0), CHUNK).into_par_iter();
-    chunks
-        .zip(labelled.rows.par_chunks(CHUNK))
-        .for_each(|(mut points, rows)| points.assign(&scaling.apply(values(rows))));
-    Some(points)
+    let values = |rows: &[usize]| Ok::<_, Error>(store.read_rows(rows)?.values().to_f64());
+    let sample = pick(&labelled.rows, &sorted_sample(labelled.len(), SCALING_ROWS, seed));
+    let geometry =
+        if family == Family::Embedding { Geometry::Directions } else { Geometry::Measurements };
+    let Some(scaling) = Scaling::fit(values(&sample)?, geometry) else { return Ok(None) };
+
+    let width = store.columns().len();
+    let mut points = Vec::with_capacity(labelled.len() * width);
+    for rows in labelled.rows.chunks(64 * CHUNK) {
+        let chunks = parallel::map_chunks(rows.len(), CHUNK, &|positions| {
+            Ok::<_, Error>(scaling.apply(values(&rows[positions])?))
+        });
+        for chunk in chunks {
+            points.extend_from_slice(matrices::values(&chunk?));
+        }
+    }
+    Ok(Some(matrices::from_values(labelled.len(), width, points)))
 }
 
-/// The rows that probes learn from, and their folds.
-pub(super) struct Training {
+/// Fits probes. It holds the rows that they learn from, and their folds.
+pub(super) struct ProbeTrainer {
     /// Whole groups, ascending.
     positions: Vec<usize>,
     folds: Folds,
@@ -55,7 +65,7 @@ pub(super) struct Training {
     class_count: usize,
 }
 
-impl Training {
+impl ProbeTrainer {
     /// `None` if there are too few rows or groups to hold any out.
     pub(super) fn new(labelled: &Labelled, seed: u64) -> Option<Self> {
         let groups = labelled.groups.clone().unwrap_or_else(|| Groups::from_ids(0..labelled.len()));
@@ -76,7 +86,7 @@ impl Training {
         let most_landmarks = (4 * labelled.class_count).clamp(512, 2048);
         Some(Self {
             folds: Folds::new(&groups.select_rows(&positions), seed),
-            landmarks: sample_landmarks(positions.len(), most_landmarks, seed),
+            landmarks: sorted_sample(positions.len(), most_landmarks, seed),
             positions,
             class_count: labelled.class_count,
         })
@@ -89,34 +99,44 @@ impl Training {
         classes: &[usize],
         progress: &dyn Progress,
     ) -> Result<Array2<f32>, Cancelled> {
-        let landmarks = points.select(Axis(0), &pick(&self.positions, &self.landmarks));
-        let kernel = |positions: &[usize]| {
-            gaussian_kernel(points.select(Axis(0), positions).view(), landmarks.view())
-        };
+        let landmarks = select_rows(points, &pick(&self.positions, &self.landmarks));
+        let kernel =
+            |positions: &[usize]| gaussian_kernel(&select_rows(points, positions), &landmarks);
         progress.report("learning the classes", 0, points.nrows())?;
+        let similarities =
+            matrices::from_chunks(self.positions.len(), landmarks.nrows(), &|chunk| {
+                kernel(&self.positions[chunk])
+            });
+        let own_classes = pick(classes, &self.positions);
         let fit = KernelRidge::fit(
-            &in_chunks(&self.positions, kernel),
-            &pick(classes, &self.positions),
+            &similarities,
+            &own_classes,
             self.class_count,
             &self.landmarks,
             &self.folds,
         );
+        drop(similarities);
         let mut scores = Array2::zeros((points.nrows(), self.class_count));
-        let mut store = |positions: &[usize], values: Array2<f32>| {
-            for (&position, values) in positions.iter().zip(values.rows()) {
-                scores.row_mut(position).assign(&values);
-            }
-        };
-        store(&self.positions, fit.out_of_fold);
+        write_rows(&mut scores, &self.positions, &fit.out_of_fold);
 
         let is_unseen = |position: &usize| self.positions.binary_search(position).is_err();
         let unseen: Vec<usize> = (0..points.nrows()).filter(is_unseen).collect();
         for (step, positions) in unseen.chunks(MOST_ROWS).enumerate() {
             let done = self.positions.len() + step * MOST_ROWS;
             progress.report("learning the classes", done, points.nrows())?;
-            store(positions, in_chunks(positions, |chunk| kernel(chunk).dot(&fit.weights)));
+            let predicted = matrices::from_chunks(positions.len(), self.class_count, &|chunk| {
+                matrices::product(kernel(&positions[chunk]).view(), fit.weights.view())
+            });
+            write_rows(&mut scores, positions, &predicted);
         }
         Ok(scores)
+    }
+}
+
+/// Writes each row of `from` to its place in `to`.
+fn write_rows(to: &mut Array2<f32>, places: &[usize], from: &Array2<f32>) {
+    for (row, &place) in places.iter().enumerate() {
+        matrices::row_mut(to, place).copy_from_slice(matrices::row(from, row));
     }
 }
 
@@ -130,30 +150,33 @@ pub(super) fn pool(
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<Shortlists, Cancelled> {
-    let probes_at = |positions: &[usize]| -> Vec<ProbeOutput> {
-        let select = |scores: &Array2<f32>| ProbeOutput {
-            class_scores: scores.select(Axis(0), positions),
-            neighbourhoods: Vec::new(),
-        };
-        class_scores.iter().map(select).collect()
-    };
-    let sample = sample_landmarks(labelled.len(), POOLING_ROWS, seed);
-    let probes = probes_at(&sample);
+    let sample = sorted_sample(labelled.len(), POOLING_ROWS, seed);
+    let probes = probe_outputs(class_scores, &sample);
     let scores = with_outputs(outputs, &pick(&labelled.rows, &sample), &probes);
-    let pooling = Pooling::fit(&scores, &pick(classes, &sample));
+    let (pooling, _) = Pooling::fit(&scores, &pick(classes, &sample));
 
-    let pooled = |range: std::ops::Range<usize>| {
-        let probes = probes_at(&Vec::from_iter(range.clone()));
-        let scores = with_outputs(outputs, &labelled.rows[range.clone()], &probes);
-        let mut weights = Array2::zeros((range.len(), labelled.class_count));
-        for row in 0..range.len() {
-            let logits = pooling.logits(&scores, row);
-            let highest = logits.fold(f64::MIN, |highest, &logit| highest.max(logit));
-            weights.slice_mut(s![row, ..]).assign(&logits.mapv(|logit| (logit - highest).exp()));
+    let pooled = |positions: std::ops::Range<usize>| {
+        let rows = &labelled.rows[positions.clone()];
+        let probes = probe_outputs(class_scores, &Vec::from_iter(positions));
+        let scores = with_outputs(outputs, rows, &probes);
+        let mut probabilities = Vec::with_capacity(rows.len() * labelled.class_count);
+        for row in 0..rows.len() {
+            let mut pooled = pooling.logits(&scores, row);
+            matrices::softmax(&mut pooled);
+            probabilities.extend(pooled);
         }
-        weights
+        matrices::from_values(rows.len(), labelled.class_count, probabilities)
     };
     Shortlists::new(labelled, &pooled, progress)
+}
+
+fn probe_outputs(class_scores: &[Array2<f32>], positions: &[usize]) -> Vec<ProbeOutput> {
+    let mut outputs = Vec::new();
+    for scores in class_scores {
+        let class_scores = select_rows(scores, positions);
+        outputs.push(ProbeOutput { class_scores, neighbourhoods: Vec::new() });
+    }
+    outputs
 }
 
 /// Without outputs, the classifier's part is played by one that cannot tell the classes apart.
@@ -168,5 +191,6 @@ fn with_outputs<'p>(
     };
     let outputs = outputs.select_rows(rows);
     let predicted = outputs.predicted().to_vec();
-    ClassScores { log_probabilities: outputs.to_log_array(), predicted, probes }
+    let log_probabilities = outputs.to_log_array().as_standard_layout().into_owned();
+    ClassScores { log_probabilities, predicted, probes }
 }

@@ -1,18 +1,18 @@
 //! An audit's result.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::fmt;
 
 use faultrank_core::{Columns, Ranking};
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 use serde::Serialize;
 
 use super::error::Error;
 use super::settings::Scorer;
 use super::sources::Labelled;
 use crate::labels::Labels;
+use crate::matrices;
 use crate::neighbours::{Neighbour, nearest};
+use crate::sorting::sorted_by;
 
 /// What a method makes of one label, before the rows are ordered.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ pub(super) struct Judgement {
 }
 
 /// The positions by descending score.
-pub(super) fn rank(judgements: &[Judgement]) -> Result<Ranking, faultrank_core::Error> {
+pub(super) fn ranking_of(judgements: &[Judgement]) -> Result<Ranking, faultrank_core::Error> {
     Ranking::new(judgements.iter().map(|judgement| judgement.score).collect())
 }
 
@@ -177,25 +177,25 @@ impl Audit {
     /// # Panics
     /// If the classes are named and there is no such class.
     pub fn class_name(&self, class: usize) -> String {
-        crate::schema::name_or_number(&self.classes, class)
+        crate::inputs::name_or_number(&self.classes, class)
     }
 
     /// The pairs of classes among the flagged rows, commonest first.
     pub fn mix_ups(&self) -> Vec<MixUp> {
-        let mut counts: BTreeMap<(usize, usize), usize> = BTreeMap::new();
-        for suspect in self.flagged() {
-            *counts.entry((suspect.given, suspect.suggested)).or_default() += 1;
-        }
         let totals = self.labelled.counts();
-        let mix_up = |((given, suggested), flagged): ((usize, usize), usize)| MixUp {
-            given,
-            suggested,
-            flagged,
-            labelled: totals[given],
-        };
-        let mut mix_ups: Vec<MixUp> = counts.into_iter().map(mix_up).collect();
-        mix_ups.sort_by_key(|mix_up| Reverse(mix_up.flagged));
-        mix_ups
+        let mut mix_ups: Vec<MixUp> = Vec::new();
+        for &Suspect { given, suggested, .. } in self.flagged() {
+            match mix_ups
+                .binary_search_by_key(&(given, suggested), |own| (own.given, own.suggested))
+            {
+                Ok(place) => mix_ups[place].flagged += 1,
+                Err(place) => {
+                    let first = MixUp { given, suggested, flagged: 1, labelled: totals[given] };
+                    mix_ups.insert(place, first);
+                }
+            }
+        }
+        sorted_by(&mix_ups, &|mix_up| -(mix_up.flagged as f64))
     }
 
     /// For each of `rows`, its `count` nearest labelled rows outside its own group, nearest first.
@@ -210,7 +210,7 @@ impl Audit {
         let is_unrelated = |query: usize, other: usize| {
             self.labelled.group(positions[query]) != self.labelled.group(other)
         };
-        let queries = points.select(Axis(0), &positions);
+        let queries = matrices::select_rows(points, &positions);
         let found = nearest(queries.view(), points.view(), count, &is_unrelated);
         let rows_of = |neighbours: Vec<Neighbour>| {
             neighbours.iter().map(|neighbour| self.labelled.rows[neighbour.index]).collect()

@@ -11,17 +11,18 @@
 use faultrank_core::{Cancelled, Progress};
 use faultrank_uncertainty::Probabilities;
 use ndarray::Array2;
-use rayon::prelude::*;
 
 use super::error::Error;
 use super::in_sample::Predictions;
-use super::noise::Cells;
-use super::probes::{FEWEST_ROWS, Training, pool};
-use super::result::{Judgement, Note, rank};
+use super::noise::NoiseModel;
+use super::probes::{FEWEST_ROWS, ProbeTrainer, pool};
+use super::result::{Judgement, Note, ranking_of};
 use super::settings::{Outputs, Settings};
 use super::shortlist::Shortlists;
 use super::sources::Labelled;
-use crate::staged::landmarks::sample_landmarks;
+use crate::matrices::CHUNK;
+use crate::parallel;
+use crate::sampling::sorted_sample;
 
 /// The rows that one number, the power or the share to flag, is fitted to.
 const POWER_ROWS: usize = 3000;
@@ -45,45 +46,52 @@ pub(super) struct Scoring<'s, 'a> {
 
 impl Scoring<'_, '_> {
     pub(super) fn run(mut self, notes: &mut Vec<Note>) -> Result<Scores, Error> {
-        let training = match self.points {
+        let trainer = match self.points {
             [] => None,
-            _ => Training::new(self.labelled, self.settings.seed),
+            _ => ProbeTrainer::new(self.labelled, self.settings.seed),
         };
-        if training.is_none() && !self.points.is_empty() {
+        if trainer.is_none() && !self.points.is_empty() {
             notes.push(Note::FeaturesUnused);
         }
-        let class_scores = self.probe(training.as_ref(), &self.labelled.given)?;
+        let class_scores = self.probe(trainer.as_ref(), &self.labelled.given)?;
         if self.must_leave_outputs_out(&class_scores, notes) {
             self.outputs = None;
         }
-        let own = self.outputs.map(|outputs| self.shortlists_of(outputs)).transpose()?;
+        let classifier = self.outputs.map(|outputs| self.shortlists_of(outputs)).transpose()?;
 
         let mut scores = if class_scores.is_empty() {
-            self.judge(own.as_ref().ok_or(Error::NoEvidence { fewest: FEWEST_ROWS })?)
+            self.judge(classifier.as_ref().ok_or(Error::NoEvidence { fewest: FEWEST_ROWS })?)
         } else {
             let first = self.judge(&self.pool(class_scores, &self.labelled.given)?);
             let cleaned = self.cleaned_labels(&first)?;
-            let class_scores = self.probe(training.as_ref(), &cleaned)?;
+            let class_scores = self.probe(trainer.as_ref(), &cleaned)?;
             self.judge(&self.pool(class_scores, &cleaned)?)
         };
-        if let Some(own) = &own {
-            let rows = scores.judgements.par_iter_mut().zip(&own.rows);
-            rows.for_each(|(judgement, row)| {
-                let odds = log_odds_against(own.softmax(row, 1.0)[0].into());
-                judgement.score += self.settings.classifier_weight * odds;
-            });
+        if let Some(classifier) = &classifier {
+            self.add_classifiers_odds(&mut scores.judgements, classifier);
         }
         Ok(scores)
     }
 
+    fn add_classifiers_odds(&self, judgements: &mut [Judgement], classifier: &Shortlists) {
+        parallel::for_each_chunk(judgements, CHUNK, &|number, judgements| {
+            for (judgement, row) in judgements.iter_mut().zip(&classifier.rows[number * CHUNK..]) {
+                let probability_of_label = classifier.softmax(row, 1.0)[0];
+                let log_odds = log_odds_against(probability_of_label.into());
+                judgement.score += self.settings.classifier_weight * log_odds;
+            }
+        });
+    }
+
+    /// Each family's class scores, learned from these `classes`.
     fn probe(
         &self,
-        training: Option<&Training>,
+        trainer: Option<&ProbeTrainer>,
         classes: &[usize],
     ) -> Result<Vec<Array2<f32>>, Cancelled> {
-        let Some(training) = training else { return Ok(Vec::new()) };
+        let Some(trainer) = trainer else { return Ok(Vec::new()) };
         let families = self.points.iter();
-        families.map(|points| training.class_scores(points, classes, self.progress)).collect()
+        families.map(|points| trainer.class_scores(points, classes, self.progress)).collect()
     }
 
     fn must_leave_outputs_out(&self, class_scores: &[Array2<f32>], notes: &mut Vec<Note>) -> bool {
@@ -97,9 +105,10 @@ impl Scoring<'_, '_> {
         }
         let predictions = Predictions::of_outputs(outputs, self.labelled);
         let agreement = 1.0 - predictions.disagreement();
-        let is_mute = predictions.agree_too_well() && predictions.disagreement() < NEXT_TO_NONE;
+        let is_uninformative =
+            predictions.agree_too_well() && predictions.disagreement() < NEXT_TO_NONE;
         let is_in_sample = class_scores.iter().any(|scores| {
-            is_mute
+            is_uninformative
                 || predictions.repeat_doubtful_labels(&Predictions::of_probe(scores, self.labelled))
         });
         if is_in_sample {
@@ -126,39 +135,40 @@ impl Scoring<'_, '_> {
     /// The labels, with the surest three quarters of the flagged ones replaced.
     fn cleaned_labels(&self, scores: &Scores) -> Result<Vec<usize>, Error> {
         let mut classes = self.labelled.given.clone();
-        for &position in &rank(&scores.judgements)?.order()[..scores.flagged * 3 / 4] {
+        for &position in &ranking_of(&scores.judgements)?.order()[..scores.flagged * 3 / 4] {
             classes[position] = scores.judgements[position].alternative;
         }
         Ok(classes)
     }
 
+    /// Fits the noise model, and asks it about every label.
     fn judge(&self, shortlists: &Shortlists) -> Scores {
         let Settings { seed, prior_count, .. } = *self.settings;
         let count = self.labelled.len();
         let label_counts = self.labelled.counts();
-        let sample = |most| sample_landmarks(count, most, seed);
+        let sample = |most| sorted_sample(count, most, seed);
         let everything: Vec<usize> = (0..count).collect();
 
-        let (power, cells) = rayon::join(
-            || Cells::new(shortlists, &sample(POWER_ROWS), &label_counts).fit_power(),
-            || Cells::new(shortlists, &everything, &label_counts),
+        let (power, model) = parallel::join(
+            &|| NoiseModel::new(shortlists, &sample(POWER_ROWS), &label_counts).fit_power(),
+            &|| NoiseModel::new(shortlists, &everything, &label_counts),
         );
         let sharpened = power * self.sharpening() as f32;
-        let (transitions, share) = rayon::join(
-            || cells.fit_transitions(power, prior_count),
-            || {
+        let (transitions, flagged_share) =
+            parallel::join(&|| model.fit_transitions(power, prior_count), &|| {
                 let positions = sample(SHARE_ROWS);
-                let cells = Cells::new(shortlists, &positions, &label_counts);
-                cells.fit_transitions(sharpened, prior_count).rate
-            },
-        );
+                let model = NoiseModel::new(shortlists, &positions, &label_counts);
+                model.fit_transitions(sharpened, prior_count).rate
+            });
         let judge = |position: usize| {
-            let (score, alternative) = cells.judge(position, power, &transitions);
+            let (score, alternative) = model.judge(position, power, &transitions);
             Judgement { score, alternative, is_outvoted: !shortlists.rows[position].agrees() }
         };
         Scores {
-            judgements: (0..count).into_par_iter().map(judge).collect(),
-            flagged: (share * count as f64).round() as usize,
+            judgements: parallel::flat_map_chunks(count, CHUNK, &|chunk| {
+                chunk.map(judge).collect()
+            }),
+            flagged: (flagged_share * count as f64).round() as usize,
         }
     }
 

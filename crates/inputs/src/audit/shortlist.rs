@@ -4,9 +4,9 @@
 use faultrank_core::{Cancelled, Progress};
 use faultrank_numeric::exp;
 use ndarray::Array2;
-use rayon::prelude::*;
 
 use super::sources::Labelled;
+use crate::parallel;
 
 /// Slot 0 is the given label, and the last slot stands for all the classes that are not listed.
 /// The slots between hold the likeliest other classes, likeliest first.
@@ -46,7 +46,7 @@ impl Shortlists {
         for (step, rows) in rows.chunks_mut(block * BLOCKS_PER_REPORT).enumerate() {
             let done = step * block * BLOCKS_PER_REPORT;
             progress.report("scoring the labels", done, labelled.len())?;
-            rows.par_chunks_mut(block).enumerate().for_each(|(index, rows)| {
+            parallel::for_each_chunk(rows, block, &|index, rows| {
                 let first = done + index * block;
                 let matrix = probabilities(first..first + rows.len());
                 for (offset, row) in rows.iter_mut().enumerate() {
@@ -88,6 +88,7 @@ impl Shortlist {
                 continue;
             }
             unlisted += values[REST - 1].max(0.0);
+            // An insertion sort, which pushes the least likely class off the list.
             let mut slot = REST - 1;
             while slot > 1 && values[slot - 1] < value {
                 values[slot] = values[slot - 1];

@@ -1,12 +1,11 @@
 //! What labels are checked against.
 
-use std::collections::BTreeMap;
-
 use faultrank_core::{Columns, Features, Groups};
 use faultrank_uncertainty::Probabilities;
 
 use super::error::Error;
 use crate::family::Family;
+use crate::feature_store::FeatureStore;
 use crate::inputs::Inputs;
 use crate::labels::Labels;
 
@@ -16,27 +15,26 @@ pub struct Sources<'s, 'a> {
     rows: usize,
     pub(super) classes: Columns,
     pub(super) outputs: Option<&'s Probabilities<'a>>,
-    pub(super) features: BTreeMap<Family, &'s Features<'a>>,
+    stores: Vec<(Family, FeatureStore<'s>)>,
     groups: Option<Groups>,
 }
 
 impl<'s, 'a> Sources<'s, 'a> {
     /// A classifier's outputs, with any features and groups that the inputs have.
     pub fn new(inputs: &'s Inputs<'a>) -> Self {
-        let supplied = |family| Some((family, inputs.features(family)?));
-        let has_groups = (0..inputs.rows()).any(|row| inputs.group(row).is_some());
+        let supplied = |family| Some((family, inputs.store(family)?.view()));
         Self {
             rows: inputs.rows(),
             classes: inputs.classes().clone(),
             outputs: Some(inputs.probabilities()),
-            features: inputs.families().into_iter().filter_map(supplied).collect(),
-            groups: has_groups.then(|| inputs.groups_of(&Vec::from_iter(0..inputs.rows()))),
+            stores: inputs.families().into_iter().filter_map(supplied).collect(),
+            groups: inputs.has_groups().then(|| inputs.groups_of(&inputs.all_rows())),
         }
     }
 
     /// Rows without a classifier. Add embeddings or features.
     pub fn without_outputs(rows: usize, classes: Columns) -> Self {
-        Self { rows, classes, outputs: None, features: BTreeMap::new(), groups: None }
+        Self { rows, classes, outputs: None, stores: Vec::new(), groups: None }
     }
 
     /// Adds a classifier's outputs.
@@ -93,13 +91,19 @@ impl<'s, 'a> Sources<'s, 'a> {
         features: &'s Features<'a>,
     ) -> Result<Self, Error> {
         faultrank_core::Error::check_length(what, self.rows, features.rows())?;
-        self.features.insert(family, features);
+        self.stores.retain(|(own, _)| *own != family);
+        self.stores.push((family, FeatureStore::InMemory(features.view())));
         Ok(self)
     }
 
     /// The classes' names, or their count.
     pub fn classes(&self) -> &Columns {
         &self.classes
+    }
+
+    pub(super) fn store(&self, family: Family) -> Option<&FeatureStore<'s>> {
+        let (_, store) = self.stores.iter().find(|(own, _)| *own == family)?;
+        Some(store)
     }
 
     pub(super) fn labelled(&self, labels: &Labels) -> Result<Labelled, Error> {

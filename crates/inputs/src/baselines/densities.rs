@@ -2,11 +2,13 @@
 
 use faultrank_core::{Matrix, Progress};
 use faultrank_numeric::solve;
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
-use rayon::prelude::*;
+use ndarray::linalg::general_mat_mul;
+use ndarray::{Array2, ArrayView2, s};
 
-use super::reference::Reference;
+use super::reference::{Reference, centred, column_means};
 use crate::error::Error;
+use crate::matrices::{self, CHUNK, dot, product, select_columns};
+use crate::{parallel, sorting};
 
 /// The share of the mean variance that is added to each, so that dead units and small classes
 /// leave a covariance that can be inverted.
@@ -28,12 +30,13 @@ pub fn mahalanobis<'a>(
     progress: &dyn Progress,
 ) -> Result<Vec<f64>, Error> {
     reference.score_by_class(embeddings.into(), predicted, progress, &|class, queries| {
-        let own = reference.select(|own| own == class);
+        let own = reference.select(&|own| own == class);
         let Some((mean, covariance)) = moments(&own, 0) else {
             return vec![f64::MAX; queries.nrows()];
         };
-        let centred = &queries - &mean;
-        (solve(covariance, centred.t()).reversed_axes() * centred).sum_axis(Axis(1)).to_vec()
+        let queries = centred(&queries, &mean);
+        let solved = solve(covariance, queries.t());
+        (0..queries.nrows()).map(|row| queries.row(row).dot(&solved.column(row))).collect()
     })
 }
 
@@ -51,9 +54,9 @@ pub fn lsa<'a>(
     progress: &dyn Progress,
 ) -> Result<Vec<f64>, Error> {
     reference.score_by_class(embeddings.into(), predicted, progress, &|class, queries| {
-        let own = reference.select(|own| own == class);
+        let own = reference.select(&|own| own == class);
         let columns = most_varied_columns(&own);
-        surprise(&own.select(Axis(1), &columns), &queries.select(Axis(1), &columns))
+        surprise(&select_columns(&own, &columns), &select_columns(&queries, &columns))
             .unwrap_or_else(|| vec![f64::MAX; queries.nrows()])
     })
 }
@@ -62,45 +65,65 @@ fn most_varied_columns(points: &Array2<f64>) -> Vec<usize> {
     if points.nrows() < 2 {
         return Vec::new();
     }
-    let variances = points.var_axis(Axis(0), 0.0);
-    let mut columns: Vec<usize> =
-        (0..variances.len()).filter(|&own| variances[own] > 0.0).collect();
-    columns.sort_by(|&a, &b| variances[b].total_cmp(&variances[a]));
+    let deviations = centred(points, &column_means(points));
+    let mut scatters = Vec::with_capacity(points.ncols());
+    for column in 0..points.ncols() {
+        let values = matrices::column(&deviations, column);
+        let is_constant = values.iter().all(|&value| value == values[0]);
+        scatters.push(if is_constant { 0.0 } else { dot(&values, &values) });
+    }
+    let mut columns = sorting::descending(&scatters);
+    columns.retain(|&column| scatters[column] > 0.0);
     columns.truncate(MOST_COLUMNS);
     columns
 }
 
 /// −ln of the points' kernel density at each query.
+///
+/// With P the inverse of the bandwidth, a query q gets exp(qᵀPx − ½xᵀPx − ½qᵀPq) from each point x.
 fn surprise(points: &Array2<f64>, queries: &Array2<f64>) -> Option<Vec<f64>> {
-    let (mean, covariance) = moments(points, 1)?;
+    let (mean, mut bandwidth) = moments(points, 1)?;
     let (count, width) = (points.nrows() as f64, points.ncols() as f64);
-    let bandwidth = covariance * count.powf(-2.0 / (width + 4.0));
+    let scotts_factor = count.powf(-2.0 / (width + 4.0));
+    for value in matrices::values_mut(&mut bandwidth) {
+        *value *= scotts_factor;
+    }
     let log_normaliser =
         count.ln() + (width * std::f64::consts::TAU.ln() + log_determinant(bandwidth.view())) / 2.0;
     let precision = solve(bandwidth, Array2::eye(points.ncols()).view());
-    let points = points - &mean;
-    let point_lengths = (points.dot(&precision) * &points).sum_axis(Axis(1));
+    let points = centred(points, &mean);
+    let point_terms = row_products(&product(points.view(), precision.view()), &points);
 
-    let chunks = queries.axis_chunks_iter(Axis(0), 256).into_par_iter();
-    let by_chunk = chunks.map(|queries| {
-        let queries = &queries - &mean;
-        let whitened = queries.dot(&precision);
-        let lengths = (&whitened * &queries).sum_axis(Axis(1));
-        let exponents = whitened.dot(&points.t()) - &point_lengths / 2.0;
-        let rows = exponents.rows().into_iter().zip(lengths);
-        rows.map(|(exponents, length)| log_normaliser + length / 2.0 - log_sum_exp(exponents))
-            .collect()
-    });
-    Some(by_chunk.collect::<Vec<Vec<f64>>>().concat())
+    Some(parallel::flat_map_chunks(queries.nrows(), CHUNK, &|rows| {
+        let queries = centred(&matrices::select_rows(queries, &Vec::from_iter(rows)), &mean);
+        let transformed = product(queries.view(), precision.view());
+        let mut exponents = product(transformed.view(), points.t());
+        let mut surprises = Vec::with_capacity(queries.nrows());
+        for (row, query_term) in row_products(&transformed, &queries).into_iter().enumerate() {
+            let exponents = matrices::row_mut(&mut exponents, row);
+            matrices::add_scaled(exponents, -0.5, &point_terms);
+            let log_sum = matrices::softmax(exponents);
+            surprises.push(log_normaliser + query_term / 2.0 - log_sum);
+        }
+        surprises
+    }))
 }
 
 /// The mean, and the covariance with so many degrees of freedom `lost`. `None` if nothing varies.
-fn moments(points: &Array2<f64>, lost: usize) -> Option<(Array1<f64>, Array2<f64>)> {
-    let mean = points.mean_axis(Axis(0))?;
-    let centred = points - &mean;
-    let mut covariance = centred.t().dot(&centred) / (points.nrows() - lost) as f64;
-    let ridge = RIDGE * covariance.diag().mean()?;
-    covariance.diag_mut().mapv_inplace(|variance| variance + ridge);
+fn moments(points: &Array2<f64>, lost: usize) -> Option<(Vec<f64>, Array2<f64>)> {
+    if points.nrows() <= lost || points.is_empty() {
+        return None;
+    }
+    let mean = column_means(points);
+    let deviations = centred(points, &mean);
+    let mut covariance = product(deviations.t(), deviations.view());
+    for value in matrices::values_mut(&mut covariance) {
+        *value /= (points.nrows() - lost) as f64;
+    }
+    let ridge = RIDGE * covariance.diag().sum() / points.ncols() as f64;
+    for column in 0..points.ncols() {
+        covariance[(column, column)] += ridge;
+    }
     (ridge > 0.0).then_some((mean, covariance))
 }
 
@@ -110,13 +133,17 @@ fn log_determinant(matrix: ArrayView2<'_, f64>) -> f64 {
         return matrix[(0, 0)].ln();
     }
     let half = matrix.nrows() / 2;
-    let (first, beside) = (matrix.slice(s![..half, ..half]), matrix.slice(s![..half, half..]));
-    let complement =
-        &matrix.slice(s![half.., half..]) - beside.t().dot(&solve(first.to_owned(), beside));
+    let first = matrix.slice(s![..half, ..half]);
+    let beside = matrix.slice(s![..half, half..]);
+    let mut complement = matrix.slice(s![half.., half..]).to_owned();
+    let solved = solve(first.to_owned(), beside);
+    general_mat_mul(-1.0, &beside.t(), &solved.view(), 1.0, &mut complement);
     log_determinant(first) + log_determinant(complement.view())
 }
 
-fn log_sum_exp(values: ndarray::ArrayView1<'_, f64>) -> f64 {
-    let highest = values.fold(f64::MIN, |highest, &value| highest.max(value));
-    highest + values.iter().map(|value| (value - highest).exp()).sum::<f64>().ln()
+/// The dot product of each row with the same row of the other matrix.
+fn row_products(first: &Array2<f64>, second: &Array2<f64>) -> Vec<f64> {
+    (0..first.nrows())
+        .map(|row| dot(matrices::row(first, row), matrices::row(second, row)))
+        .collect()
 }

@@ -1,10 +1,11 @@
 //! Baselines that divide one distance by another.
 
 use faultrank_core::{Matrix, Progress};
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::Array2;
 
-use super::reference::Reference;
+use super::reference::{Reference, centred, column_means};
 use crate::error::Error;
+use crate::matrices;
 use crate::neighbours::nearest;
 
 /// Distance-based surprise adequacy (Kim, Feldt and Yoo, 2019). Higher is more suspect.
@@ -24,8 +25,8 @@ pub fn dsa<'a>(
         let Some((own, others)) = split(reference, class) else {
             return vec![f64::MAX; queries.nrows()];
         };
-        let to_others = closest(own.view(), others.view());
-        let to_own = closest(queries, own.view()).into_iter();
+        let to_others = closest(&own, &others);
+        let to_own = closest(&queries, &own).into_iter();
         to_own.map(|(index, distance)| distance / to_others[index].1).collect()
     })
 }
@@ -48,31 +49,43 @@ pub fn trust_score<'a>(
         let Some((own, others)) = split(reference, class) else {
             return vec![0.0; queries.nrows()];
         };
-        let pairs = closest(queries, others.view()).into_iter().zip(closest(queries, own.view()));
+        let pairs = closest(&queries, &others).into_iter().zip(closest(&queries, &own));
         pairs.map(|((_, to_other), (_, to_own))| to_other / (to_own + 1e-12)).collect()
     })
 }
 
 /// The references of a class and those of the others, if there are both.
 fn split(reference: &Reference, class: usize) -> Option<(Array2<f64>, Array2<f64>)> {
-    let own = reference.select(|own| own == class);
-    let others = reference.select(|own| own != class);
+    let own = reference.select(&|own| own == class);
+    let others = reference.select(&|own| own != class);
     (!own.is_empty() && !others.is_empty()).then_some((own, others))
 }
 
 /// Each query's nearest point and its distance. It is found in single precision, and measured in
 /// double.
-fn closest(queries: ArrayView2<'_, f64>, points: ArrayView2<'_, f64>) -> Vec<(usize, f64)> {
-    let centre = points.mean_axis(Axis(0)).unwrap_or_default();
-    let unit = (&points - &centre).fold(f64::MIN_POSITIVE, |widest, value| widest.max(value.abs()));
-    let [narrow_queries, narrow_points] = [queries.reborrow(), points.reborrow()]
-        .map(|values| (&values - &centre).mapv(|value| (value / unit).clamp(-1e15, 1e15) as f32));
+fn closest(queries: &Array2<f64>, points: &Array2<f64>) -> Vec<(usize, f64)> {
+    let centre = column_means(points);
+    let centred_points = centred(points, &centre);
+    let deviations = matrices::values(&centred_points).iter().map(|value| value.abs());
+    let unit = deviations.fold(f64::MIN_POSITIVE, f64::max);
+    let narrow_queries = in_units(centred(queries, &centre), unit);
+    let narrow_points = in_units(centred_points, unit);
+
     let found = nearest(narrow_queries.view(), narrow_points.view(), 1, &|_, _| true);
     let mut closest = Vec::with_capacity(found.len());
-    for (query, found) in queries.rows().into_iter().zip(found) {
+    for (query, found) in found.iter().enumerate() {
         let index = found.first().map_or(0, |near| near.index);
-        let gap = &query - &points.row(index);
-        closest.push((index, gap.dot(&gap).sqrt()));
+        let mut gap = matrices::row(queries, query).to_vec();
+        matrices::add_scaled(&mut gap, -1.0, matrices::row(points, index));
+        closest.push((index, matrices::dot(&gap, &gap).sqrt()));
     }
     closest
+}
+
+/// The values in single precision, held where their squares stay finite.
+fn in_units(mut values: Array2<f64>, unit: f64) -> Array2<f32> {
+    for value in matrices::values_mut(&mut values) {
+        *value = (*value / unit).clamp(-1e15, 1e15);
+    }
+    matrices::narrowed(&values)
 }

@@ -7,10 +7,11 @@ use super::densities::{lsa, mahalanobis};
 use super::distances::{dsa, trust_score};
 use super::reference::Reference;
 use super::votes::{datis, nns};
+use crate::aligned::AlignedInputs;
 use crate::error::Error;
 use crate::family::Family;
 use crate::inputs::Inputs;
-use crate::labels::Known;
+use crate::labels::KnownLabels;
 use crate::schema::Schema;
 
 /// A published method that compares embeddings. As a method, a higher score is always more suspect.
@@ -55,21 +56,21 @@ impl Baseline {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Fitted {
+pub(crate) struct FittedBaseline {
     baseline: Baseline,
     schema: Schema,
     /// `None` for the baseline that needs no labels.
     reference: Option<Reference>,
 }
 
-impl Fitted {
+impl FittedBaseline {
     pub(crate) fn new(
         baseline: Baseline,
         inputs: &Inputs<'_>,
-        known: &Known,
+        known: &KnownLabels,
     ) -> Result<Self, Error> {
         let embeddings = inputs
-            .features(Family::Embedding)
+            .store(Family::Embedding)
             .ok_or(baseline.needs("embeddings; give --embeddings"))?;
         embeddings.columns().check_numeric(baseline.name())?;
         let schema = Schema::of(inputs, &[Family::Embedding]);
@@ -79,19 +80,20 @@ impl Fitted {
         if known.classes.iter().all(|&class| class == known.classes[0]) {
             return Err(baseline.needs("labelled inputs of two classes or more; give --labels"));
         }
-        let points = schema.read(inputs)?.concatenate(&[Family::Embedding], &known.rows);
+        let points =
+            AlignedInputs::new(&schema, inputs)?.concatenate(&[Family::Embedding], &known.rows);
         let reference = Reference::new(points, &known.classes).map_err(in_rows(&known.rows))?;
         Ok(Self { baseline, schema, reference: Some(reference) })
     }
 
     /// Whether a loaded value has the shapes that its methods rely on.
-    pub(crate) fn is_whole(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let width = self.schema.width(Family::Embedding);
-        let fits = |own: &Reference| {
+        let has_shape = |own: &Reference| {
             own.points.dim() == (own.classes.len(), width) && !own.points.is_empty()
         };
-        self.schema.is_whole()
-            && self.reference.as_ref().map_or(self.baseline == Baseline::Nns, fits)
+        self.schema.is_valid()
+            && self.reference.as_ref().map_or(self.baseline == Baseline::Nns, has_shape)
     }
 
     pub(crate) fn scores(
@@ -100,15 +102,14 @@ impl Fitted {
         rows: &[usize],
         progress: &dyn Progress,
     ) -> Result<Vec<f64>, Error> {
-        let reader = self.schema.read(inputs)?;
+        let aligned = AlignedInputs::new(&self.schema, inputs)?;
         let Some(reference) = &self.reference else {
-            let embeddings =
-                reader.concatenate(&[Family::Embedding], &Vec::from_iter(0..inputs.rows()));
+            let embeddings = aligned.concatenate(&[Family::Embedding], &inputs.all_rows());
             let all = nns(inputs.probabilities(), embeddings, progress)?;
             return Ok(rows.iter().map(|&row| all[row]).collect());
         };
-        let embeddings = reader.concatenate(&[Family::Embedding], rows);
-        let predicted = &reader.predicted(rows);
+        let embeddings = aligned.concatenate(&[Family::Embedding], rows);
+        let predicted = &aligned.predicted(rows);
         let scores = match self.baseline {
             Baseline::Dsa => dsa(reference, embeddings, predicted, progress),
             Baseline::Lsa => lsa(reference, embeddings, predicted, progress),

@@ -28,6 +28,6 @@ mod votes;
 pub use densities::{lsa, mahalanobis};
 pub use distances::{dsa, trust_score};
 pub use method::Baseline;
-pub(crate) use method::Fitted;
+pub(crate) use method::FittedBaseline;
 pub use reference::Reference;
 pub use votes::{datis, nns};

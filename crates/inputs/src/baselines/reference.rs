@@ -1,12 +1,12 @@
 //! The inputs that the baselines compare with.
 
-use std::collections::BTreeMap;
-
 use faultrank_core::{Features, Matrix, Progress};
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
+use crate::matrices::{self, select_rows};
+use crate::sorting;
 
 /// Embeddings whose true classes are known.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,10 +40,10 @@ impl Reference {
     }
 
     /// The points of one class, or of all the others.
-    pub(super) fn select(&self, keep: impl Fn(usize) -> bool) -> Array2<f64> {
+    pub(super) fn select(&self, keep: &dyn Fn(usize) -> bool) -> Array2<f64> {
         let rows: Vec<usize> =
             (0..self.classes.len()).filter(|&row| keep(self.classes[row])).collect();
-        self.points.select(Axis(0), &rows)
+        select_rows(&self.points, &rows)
     }
 
     /// Scores the embeddings of one predicted class at a time.
@@ -52,17 +52,19 @@ impl Reference {
         embeddings: Matrix<'_>,
         predicted: &[usize],
         progress: &dyn Progress,
-        score: &dyn Fn(usize, ArrayView2<'_, f64>) -> Vec<f64>,
+        score: &dyn Fn(usize, Array2<f64>) -> Vec<f64>,
     ) -> Result<Vec<f64>, Error> {
         let queries = self.queries(embeddings, predicted.len())?;
-        let mut rows_by_class = BTreeMap::<usize, Vec<usize>>::new();
-        for (row, &class) in predicted.iter().enumerate() {
-            rows_by_class.entry(class).or_default().push(row);
-        }
+        let by_class =
+            sorting::sorted_by(&Vec::from_iter(0..predicted.len()), &|&row| predicted[row] as f64);
+        let rows_by_class: Vec<&[usize]> =
+            by_class.chunk_by(|&a, &b| predicted[a] == predicted[b]).collect();
         let mut scores = vec![0.0; predicted.len()];
-        for (done, (&class, rows)) in rows_by_class.iter().enumerate() {
+        for (done, rows) in rows_by_class.iter().enumerate() {
             progress.report("comparing embeddings", done, rows_by_class.len())?;
-            for (&row, own) in rows.iter().zip(score(class, queries.select(Axis(0), rows).view())) {
+            for (&row, own) in
+                rows.iter().zip(score(predicted[rows[0]], select_rows(&queries, rows)))
+            {
                 scores[row] = if own.is_finite() { own } else { f64::MAX };
             }
         }
@@ -74,8 +76,25 @@ impl Reference {
 pub(super) fn checked(embeddings: Matrix<'_>, rows: usize) -> Result<Array2<f64>, Error> {
     let values = Features::unnamed(embeddings)?.values().to_f64();
     faultrank_core::Error::check_length("rows of embeddings", rows, values.nrows())?;
-    match values.rows().into_iter().position(|row| row.iter().any(|value| value.is_nan())) {
-        Some(row) => Err(Error::MissingValue { row }),
+    match matrices::values(&values).iter().position(|value| value.is_nan()) {
+        Some(cell) => Err(Error::MissingValue { row: cell / values.ncols() }),
         None => Ok(values),
     }
+}
+
+pub(super) fn column_means(points: &Array2<f64>) -> Vec<f64> {
+    let mut sums = vec![0.0; points.ncols()];
+    for row in 0..points.nrows() {
+        matrices::add_scaled(&mut sums, 1.0, matrices::row(points, row));
+    }
+    sums.iter().map(|sum| sum / points.nrows() as f64).collect()
+}
+
+/// The points less the `centre`.
+pub(super) fn centred(points: &Array2<f64>, centre: &[f64]) -> Array2<f64> {
+    let mut centred = points.clone();
+    for row in 0..points.nrows() {
+        matrices::add_scaled(matrices::row_mut(&mut centred, row), -1.0, centre);
+    }
+    centred
 }

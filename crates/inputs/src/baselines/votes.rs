@@ -1,15 +1,14 @@
 //! Baselines in which the nearest neighbours by angle vote.
 
-use std::collections::BTreeMap;
-
 use faultrank_core::{Matrix, Progress};
 use faultrank_uncertainty::Probabilities;
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array2, Axis};
 
 use super::reference::{Reference, checked};
 use crate::error::Error;
-use crate::neighbours::nearest;
-use crate::staged::scaling::normalise;
+use crate::matrices::{self, add_scaled, dot};
+use crate::neighbours::{Neighbour, nearest};
+use crate::staged::scaling::to_direction;
 
 /// The queries between two reports of progress.
 const BATCH: usize = 2048;
@@ -29,7 +28,7 @@ pub fn nns<'a>(
 ) -> Result<Vec<f64>, Error> {
     const NEIGHBOURS: usize = 10;
     let points = directions(checked(embeddings.into(), outputs.rows())?);
-    let probabilities = outputs.to_array();
+    let probabilities = outputs.to_array().as_standard_layout().into_owned();
     let mut scores = Vec::with_capacity(outputs.rows());
     for queries in points.axis_chunks_iter(Axis(0), BATCH) {
         let first = scores.len();
@@ -37,12 +36,13 @@ pub fn nns<'a>(
         let is_another = |query: usize, other: usize| first + query != other;
         for (row, found) in (first..).zip(nearest(queries, points.view(), NEIGHBOURS, &is_another))
         {
-            let mut smoothed: Array1<f64> = probabilities.row(row).to_owned();
+            let mut smoothed = matrices::row(&probabilities, row).to_vec();
             for near in &found {
-                smoothed.scaled_add(1.0 / found.len() as f64, &probabilities.row(near.index));
+                let weight = 1.0 / found.len() as f64;
+                add_scaled(&mut smoothed, weight, matrices::row(&probabilities, near.index));
             }
-            smoothed /= smoothed.sum();
-            scores.push(1.0 - smoothed.dot(&smoothed));
+            let total: f64 = smoothed.iter().sum();
+            scores.push(1.0 - dot(&smoothed, &smoothed) / (total * total));
         }
     }
     Ok(scores)
@@ -63,30 +63,43 @@ pub fn datis<'a>(
     progress: &dyn Progress,
 ) -> Result<Vec<f64>, Error> {
     const NEIGHBOURS: usize = 100;
-    const TEMPERATURE: f64 = 0.1;
     let queries = directions(reference.queries(embeddings.into(), predicted.len())?);
     let points = directions(reference.points.clone());
     let mut scores = Vec::with_capacity(predicted.len());
     for (queries, classes) in queries.axis_chunks_iter(Axis(0), BATCH).zip(predicted.chunks(BATCH))
     {
         progress.report("comparing embeddings", scores.len(), predicted.len())?;
-        for (found, class) in
-            nearest(queries, points.view(), NEIGHBOURS, &|_, _| true).iter().zip(classes)
-        {
-            let mut support = BTreeMap::<usize, f64>::new();
-            for near in found {
-                let vote = (-f64::from(near.squared_distance) / TEMPERATURE).exp();
-                *support.entry(reference.classes[near.index]).or_default() += vote;
-            }
-            let own = support.remove(class).unwrap_or(0.0);
-            let best_other = support.into_values().fold(0.0, f64::max);
-            scores.push((best_other / own).min(f64::MAX));
+        let found = nearest(queries, points.view(), NEIGHBOURS, &|_, _| true);
+        for (neighbours, &class) in found.iter().zip(classes) {
+            scores.push(support_ratio(neighbours, &reference.classes, class));
         }
     }
     Ok(scores)
 }
 
+/// The best other class's support among the neighbours, over the predicted one's.
+fn support_ratio(neighbours: &[Neighbour], classes: &[usize], predicted: usize) -> f64 {
+    const TEMPERATURE: f64 = 0.1;
+    let mut for_predicted = 0.0;
+    let mut for_others: Vec<(usize, f64)> = Vec::new();
+    for neighbour in neighbours {
+        let class = classes[neighbour.index];
+        let support = (-f64::from(neighbour.squared_distance) / TEMPERATURE).exp();
+        if class == predicted {
+            for_predicted += support;
+        } else if let Some((_, sum)) = for_others.iter_mut().find(|(own, _)| *own == class) {
+            *sum += support;
+        } else {
+            for_others.push((class, support));
+        }
+    }
+    let best_other = for_others.iter().map(|&(_, sum)| sum).fold(0.0, f64::max);
+    (best_other / for_predicted).min(f64::MAX)
+}
+
 fn directions(mut points: Array2<f64>) -> Array2<f32> {
-    normalise(&mut points);
-    points.mapv(|value| value as f32)
+    for row in 0..points.nrows() {
+        to_direction(matrices::row_mut(&mut points, row));
+    }
+    matrices::narrowed(&points)
 }

@@ -3,7 +3,7 @@
 mod results;
 mod split;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use faultrank_core::Progress;
 use faultrank_rankers::Model;
@@ -21,6 +21,7 @@ use crate::labels::Labels;
 use crate::method::{Method, Variant};
 use crate::prioritiser::ranked::{Ranked, rank};
 use crate::reasons::Explained;
+use crate::sorting::sorted_by;
 
 /// Compares methods on fully labelled inputs, as the paper does.
 ///
@@ -110,9 +111,6 @@ impl Evaluation {
             .iter()
             .map(|split| ideal_apfd(&split.ranked.is_mistake))
             .collect::<Result<_, _>>()?;
-        let complete = |method: &Method| {
-            trials.iter().find(|trial| trial.is(method)).filter(|_| self.contributions)
-        };
         Ok(SubjectResult {
             name: name.into(),
             rows: inputs.rows(),
@@ -121,9 +119,8 @@ impl Evaluation {
             skipped_splits: self.repeats - splits.len(),
             ideal_apfd: average(&ideals, |&ideal| ideal),
             methods: method_results(&trials[..self.distinct_methods().len()], ranked_per_labelled)?,
-            ablations: complete(&Method::VRANK)
-                .map_or_else(Vec::new, |whole| ablations(whole, &trials)),
-            top_features: complete(&FOR_COVER).map_or_else(Vec::new, top_features),
+            ablations: if self.contributions { ablations(&trials) } else { Vec::new() },
+            top_features: if self.contributions { top_features(&trials) } else { Vec::new() },
             ranked_per_labelled,
         })
     }
@@ -141,10 +138,10 @@ impl Evaluation {
         count: usize,
         progress: &dyn Progress,
     ) -> Result<Vec<Explained>, Error> {
-        labels.mistakes(inputs)?;
+        labels.check_against(inputs)?;
         let method =
             self.methods.first().ok_or(faultrank_core::Error::Empty { what: "methods" })?;
-        let groups = inputs.groups_of(&Vec::from_iter(0..inputs.rows()));
+        let groups = inputs.groups_of(&inputs.all_rows());
         let seen = labels.only(|row| groups.of_rows()[row] % 10 < 7);
         let ranked: Ranked = match rank(inputs, &seen, method, self.seed, progress) {
             Err(Error::NothingToLearn { .. }) => return Ok(Vec::new()),
@@ -182,11 +179,7 @@ impl Evaluation {
 
     /// The methods to compare, then whatever else the contributions need.
     fn trials(&self, families: &[Family]) -> Vec<Trial> {
-        let trial = |method: &Method, without: Option<Family>| {
-            let families =
-                families.iter().copied().filter(|&family| Some(family) != without).collect();
-            Trial { method: method.clone(), families, runs: Vec::new() }
-        };
+        let trial = |method: &Method, without| Trial::new(method, families, without);
         let mut trials: Vec<Trial> =
             self.distinct_methods().into_iter().map(|method| trial(method, None)).collect();
         if self.contributions {
@@ -202,6 +195,12 @@ impl Evaluation {
 }
 
 impl Trial {
+    fn new(method: &Method, families: &[Family], without: Option<Family>) -> Self {
+        let families = families.iter().copied().filter(|&family| Some(family) != without).collect();
+        Self { method: method.clone(), families, runs: Vec::new() }
+    }
+
+    /// Whether it is of this variant of the paper's method.
     fn is(&self, method: &Method) -> bool {
         matches!((&self.method, method), (Method::VRank(own), Method::VRank(other)) if own == other)
     }
@@ -213,20 +212,15 @@ impl Trial {
 
 impl From<Run> for Outcome {
     fn from(Run { prioritiser, apfd, curve, times }: Run) -> Self {
-        let covers = |model: &Model| {
-            let columns = model
-                .columns()
-                .names()
-                .zip(model.importances())
-                .filter(|(_, importance)| importance.splits > 0);
-            columns.map(|(name, importance)| (name.into(), importance.mean_cover())).collect()
-        };
-        Self {
-            apfd,
-            curve,
-            times,
-            covers: prioritiser.ranker().and_then(Model::of).map_or_else(Vec::new, covers),
+        let mut covers = Vec::new();
+        if let Some(model) = prioritiser.ranker().and_then(Model::of) {
+            for (name, importance) in model.columns().names().zip(model.importances()) {
+                if importance.splits > 0 {
+                    covers.push((name.into(), importance.mean_cover()));
+                }
+            }
         }
+        Self { apfd, curve, times, covers }
     }
 }
 
@@ -235,45 +229,53 @@ fn average<T>(items: &[T], value: impl Fn(&T) -> f64) -> f64 {
 }
 
 fn method_results(trials: &[Trial], overlap: f64) -> Result<Vec<MethodResult>, Error> {
-    let apfds =
-        |trial: &Trial| (trial.method.to_string(), trial.runs.iter().map(|run| run.apfd).collect());
-    let summaries = results::summarise(&trials.iter().map(apfds).collect::<Vec<_>>(), overlap)?;
-    let result = |(summary, Trial { runs, .. }): (MethodSummary, &Trial)| MethodResult {
-        summary,
-        curve: (0..runs[0].curve.len())
-            .map(|point| average(runs, |run| run.curve[point]))
-            .collect(),
-        times: StepTimes {
+    let mut apfds_by_method = Vec::new();
+    for Trial { method, runs, .. } in trials {
+        apfds_by_method.push((method.to_string(), runs.iter().map(|run| run.apfd).collect()));
+    }
+    let summaries = results::summarise(&apfds_by_method, overlap)?;
+    let mut method_results = Vec::new();
+    for (summary, Trial { runs, .. }) in summaries.into_iter().zip(trials) {
+        let points = 0..runs[0].curve.len();
+        let curve = points.map(|point| average(runs, |run| run.curve[point])).collect();
+        let times = StepTimes {
             features: average(runs, |run| run.times.features),
             training: average(runs, |run| run.times.training),
             ranking: average(runs, |run| run.times.ranking),
-        },
-    };
-    Ok(summaries.into_iter().zip(trials).map(result).collect())
-}
-
-fn ablations(whole: &Trial, trials: &[Trial]) -> Vec<Ablation> {
-    let ablation = |trial: &Trial| {
-        let &without = whole.families.iter().find(|family| !trial.families.contains(family))?;
-        Some(Ablation {
-            without,
-            mean_apfd: trial.mean_apfd(),
-            change: trial.mean_apfd() - whole.mean_apfd(),
-        })
-    };
-    trials.iter().filter_map(ablation).collect()
-}
-
-fn top_features(trial: &Trial) -> Vec<TopFeature> {
-    let mut covers = BTreeMap::<&String, f64>::new();
-    for (name, cover) in trial.runs.iter().flat_map(|run| &run.covers) {
-        *covers.entry(name).or_default() += cover / trial.runs.len() as f64;
+        };
+        method_results.push(MethodResult { summary, curve, times });
     }
-    let feature = |(name, cover): (&String, f64)| {
-        Some(TopFeature { name: name.clone(), family: Family::of_column(name)?, cover })
+    Ok(method_results)
+}
+
+/// The first trial of the paper's method has every family. Each trial that lacks one is set against it.
+fn ablations(trials: &[Trial]) -> Vec<Ablation> {
+    let Some(whole) = trials.iter().find(|trial| trial.is(&Method::VRANK)) else {
+        return Vec::new();
     };
-    let mut features: Vec<_> = covers.into_iter().filter_map(feature).collect();
-    features.sort_by(|a, b| b.cover.total_cmp(&a.cover));
+    let mut ablations = Vec::new();
+    for trial in trials {
+        if let Some(&without) = whole.families.iter().find(|own| !trial.families.contains(own)) {
+            let mean_apfd = trial.mean_apfd();
+            ablations.push(Ablation { without, mean_apfd, change: mean_apfd - whole.mean_apfd() });
+        }
+    }
+    ablations
+}
+
+/// The ten columns with the highest mean cover. Ties go by name.
+fn top_features(trials: &[Trial]) -> Vec<TopFeature> {
+    let Some(trial) = trials.iter().find(|trial| trial.is(&FOR_COVER)) else { return Vec::new() };
+    let mut features: Vec<TopFeature> = Vec::new();
+    for (name, cover) in trial.runs.iter().flat_map(|run| &run.covers) {
+        let Some(family) = Family::of_column(name) else { continue };
+        let cover = cover / trial.runs.len() as f64;
+        match features.binary_search_by(|feature| feature.name.cmp(name)) {
+            Ok(place) => features[place].cover += cover,
+            Err(place) => features.insert(place, TopFeature { name: name.clone(), family, cover }),
+        }
+    }
+    let mut features = sorted_by(&features, &|feature| -feature.cover);
     features.truncate(10);
     features
 }

@@ -141,6 +141,10 @@ impl SubjectResult {
         let methods: Vec<_> = self.methods.iter().map(|method| &method.summary).collect();
         compare(&methods, reference, self.ranked_per_labelled)
     }
+
+    fn method_names(&self) -> Vec<&str> {
+        self.methods.iter().map(|method| method.summary.name.as_str()).collect()
+    }
 }
 
 /// The same methods over several subjects, as in the paper's Tables 3, 7 and 9.
@@ -157,17 +161,15 @@ impl Summary {
     /// # Errors
     /// If there are none, or their methods differ.
     pub fn of(subjects: &[SubjectResult]) -> Result<Self, Error> {
-        let names = |subject: &SubjectResult| {
-            subject.methods.iter().map(|method| method.summary.name.clone()).collect::<Vec<_>>()
-        };
-        let shared = subjects.first().map(names).ok_or(Error::MismatchedResults)?;
-        if subjects.iter().any(|subject| names(subject) != shared) {
+        let names = subjects.first().ok_or(Error::MismatchedResults)?.method_names();
+        if subjects.iter().any(|subject| subject.method_names() != names) {
             return Err(Error::MismatchedResults);
         }
-        let apfds = |method: usize| {
-            subjects.iter().map(|subject| subject.methods[method].summary.mean_apfd).collect()
-        };
-        let by_method: Vec<_> = shared.into_iter().zip((0..).map(apfds)).collect();
+        let mut by_method = Vec::new();
+        for (index, name) in names.into_iter().enumerate() {
+            let apfds = subjects.iter().map(|subject| subject.methods[index].summary.mean_apfd);
+            by_method.push((name.to_owned(), apfds.collect()));
+        }
         Ok(Self { methods: summarise(&by_method, 0.0)? })
     }
 
@@ -185,21 +187,22 @@ pub(super) fn summarise(
     by_method: &[(String, Vec<f64>)],
     overlap: f64,
 ) -> Result<Vec<MethodSummary>, Error> {
-    let summary = |(name, apfds): &(String, Vec<f64>)| {
-        let is_best = |&case: &usize| by_method.iter().all(|other| other.1[case] <= apfds[case]);
-        Ok(MethodSummary {
+    let mut summaries = Vec::new();
+    for (name, apfds) in by_method {
+        let is_best = |&case: &usize| by_method.iter().all(|(_, other)| other[case] <= apfds[case]);
+        let interval = match apfds.len() {
+            0 | 1 => None,
+            _ => defined(corrected_mean_interval(apfds, overlap, 0.95))?,
+        };
+        summaries.push(MethodSummary {
             name: name.clone(),
             apfds: apfds.clone(),
             mean_apfd: mean(apfds)?,
-            interval: if apfds.len() > 1 {
-                defined(corrected_mean_interval(apfds, overlap, 0.95))?
-            } else {
-                None
-            },
+            interval,
             best_cases: (0..apfds.len()).filter(is_best).count(),
-        })
-    };
-    by_method.iter().map(summary).collect()
+        });
+    }
+    Ok(summaries)
 }
 
 fn compare(
@@ -209,24 +212,29 @@ fn compare(
 ) -> Result<Vec<Comparison>, Error> {
     let position = methods.iter().position(|method| method.name == reference);
     let position = position.ok_or_else(|| Error::NotCompared { name: reference.into() })?;
-    let ours = methods[position];
-    let against = |other: &MethodSummary| {
-        let (a, b) = (&ours.apfds, &other.apfds);
-        let if_defined = |figure| if a.len() > 1 { defined(figure) } else { Ok(None) };
-        Ok(Comparison {
-            method: other.name.clone(),
-            improvement_percent: 100.0 * (ours.mean_apfd / other.mean_apfd - 1.0),
-            p_value: if_defined(corrected_t_test(a, b, overlap).map(|test| test.p.two_sided))?,
-            d_pooled: if_defined(cohen_d_pooled(a, b))?,
-            d_paired: if_defined(cohen_d_paired(a, b))?,
-        })
-    };
-    methods
-        .iter()
-        .enumerate()
-        .filter(|&(index, _)| index != position)
-        .map(|(_, other)| against(other))
-        .collect()
+    let mut comparisons = Vec::new();
+    for (index, other) in methods.iter().enumerate() {
+        if index != position {
+            comparisons.push(compare_pair(methods[position], other, overlap)?);
+        }
+    }
+    Ok(comparisons)
+}
+
+fn compare_pair(
+    reference: &MethodSummary,
+    other: &MethodSummary,
+    overlap: f64,
+) -> Result<Comparison, Error> {
+    let (ours, theirs) = (&reference.apfds, &other.apfds);
+    let if_defined = |figure| if ours.len() > 1 { defined(figure) } else { Ok(None) };
+    Ok(Comparison {
+        method: other.name.clone(),
+        improvement_percent: 100.0 * (reference.mean_apfd / other.mean_apfd - 1.0),
+        p_value: if_defined(corrected_t_test(ours, theirs, overlap).map(|test| test.p.two_sided))?,
+        d_pooled: if_defined(cohen_d_pooled(ours, theirs))?,
+        d_paired: if_defined(cohen_d_paired(ours, theirs))?,
+    })
 }
 
 impl fmt::Display for MethodSummary {

@@ -11,16 +11,15 @@ use super::results::StepTimes;
 use crate::error::Error;
 use crate::family::Family;
 use crate::inputs::Inputs;
-use crate::labels::Known;
-use crate::labels::Labels;
+use crate::labels::{KnownLabels, Labels};
 use crate::method::Method;
 use crate::prioritiser::fitted::Prioritiser;
 use crate::prioritiser::fitting::fit;
 use crate::training::Training;
 
 pub(super) struct Split {
-    pub(super) labelled: Known,
-    pub(super) ranked: Known,
+    pub(super) labelled: KnownLabels,
+    pub(super) ranked: KnownLabels,
     seed: u64,
 }
 
@@ -41,18 +40,22 @@ impl Split {
         repeat: usize,
     ) -> Result<Self, Error> {
         let mut rng = seeded(seed, repeat as u64);
-        let mut groups = inputs.groups_of(&(0..inputs.rows()).collect::<Vec<_>>()).members();
+        let mut groups = inputs.groups_of(&inputs.all_rows()).members();
         groups.shuffle(&mut rng);
         let mut is_labelled = vec![false; inputs.rows()];
         let mut wanted = share * inputs.rows() as f64;
         for rows in groups {
+            // A group is taken if that comes nearer to the share than leaving it.
             if wanted > rows.len() as f64 / 2.0 {
                 wanted -= rows.len() as f64;
-                rows.into_iter().for_each(|row| is_labelled[row] = true);
+                for row in rows {
+                    is_labelled[row] = true;
+                }
             }
         }
-        let side =
-            |labelled: bool| Known::new(inputs, &labels.only(|row| is_labelled[row] == labelled));
+        let side = |labelled: bool| {
+            KnownLabels::new(inputs, &labels.only(|row| is_labelled[row] == labelled))
+        };
         Ok(Self { labelled: side(true)?, ranked: side(false)?, seed: rng.random() })
     }
 
@@ -76,12 +79,12 @@ impl Split {
             seed: self.seed,
             progress: &Silent,
         };
-        let (prioritiser, on_features) = fit(training, method, None)?;
+        let (prioritiser, feature_time) = fit(training, method, None)?;
         let fitted = start.elapsed();
         let scores = prioritiser.raw_scores(inputs, &self.ranked.rows, &Silent)?.scores;
         let times = StepTimes {
-            features: on_features.as_secs_f64(),
-            training: (fitted - on_features).as_secs_f64(),
+            features: feature_time.as_secs_f64(),
+            training: (fitted - feature_time).as_secs_f64(),
             ranking: (start.elapsed() - fitted).as_secs_f64(),
         };
         let found = detection_curve(&self.ranked.is_mistake, &scores)?;

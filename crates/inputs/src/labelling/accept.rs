@@ -1,8 +1,10 @@
 //! The inputs that can be accepted without a look.
 //!
-//! It is selective classification with a guaranteed risk (Geifman and El-Yaniv, 2017). The inputs
-//! are dealt into folds, and each fold is ranked by a default that has not seen its labels. The
-//! labelled and the unlabelled inputs of a fold are therefore ranked alike, and every label serves
+//! It is selective classification with a guaranteed risk (Geifman and El-Yaniv, 2017): order the inputs
+//! from the safest, and accept the longest start whose labels rule out more than the risk.
+//!
+//! Labels can vouch only for an order that they did not help to make. So the inputs are dealt into
+//! folds, and each fold is ranked by a default that has not seen its labels. Every label then serves
 //! both to learn the order and to vouch for it.
 
 use std::fmt;
@@ -12,16 +14,18 @@ use faultrank_stats::{Observation, acceptable_prefix};
 use rand::seq::SliceRandom;
 use serde::Serialize;
 
+use super::candidates::check_order;
 use super::estimate::CONFIDENCE;
 use super::plan::Plan;
 use super::sample::Sample;
 use crate::error::Error;
 use crate::inputs::Inputs;
-use crate::labels::Labels;
+use crate::labels::{KnownLabels, Labels};
 use crate::method::Method;
 use crate::note::Note;
-use crate::prioritiser::fitted::Prioritiser;
+use crate::prioritiser::fitting;
 use crate::staged::folds::Folds;
+use crate::training::Training;
 
 /// The unlabelled inputs that need no review.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -49,53 +53,92 @@ pub fn accept(
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<Accepted, Error> {
+    check_risk(risk)?;
+    let sample = Sample::new(inputs, labels, plan)?;
+    let order = out_of_fold_order(inputs, labels, seed, progress)?;
+    accept_safe_end(&sample, labels, &order, risk)
+}
+
+/// As [`accept`], from a ranking of your own: rows in `order`, likeliest mistake first. It must list
+/// the labelled inputs too, and must not depend on their labels. Rows that it leaves out are never
+/// accepted.
+///
+/// # Errors
+/// As that, or if the order names a row twice or one that there is not.
+pub fn accept_in_order(
+    inputs: &Inputs<'_>,
+    labels: &Labels,
+    plan: Option<&Plan>,
+    order: &[usize],
+    risk: f64,
+) -> Result<Accepted, Error> {
+    check_risk(risk)?;
+    check_order(order, inputs.rows())?;
+    accept_safe_end(&Sample::new(inputs, labels, plan)?, labels, order, risk)
+}
+
+fn check_risk(risk: f64) -> Result<(), faultrank_core::Error> {
     let is_share = risk > 0.0 && risk < 1.0;
-    faultrank_core::Error::check_setting("risk", risk, "between 0 and 1, such as 0.05", is_share)?;
-    let mut drawn = vec![None; inputs.rows()];
-    for member in Sample::new(inputs, labels, plan)?.members {
-        if member.drawn_weight > 0.0 {
-            drawn[member.row] =
-                Some(Observation { weight: member.drawn_weight, ..member.observation });
-        }
+    faultrank_core::Error::check_setting("risk", risk, "between 0 and 1, such as 0.05", is_share)
+}
+
+fn accept_safe_end(
+    sample: &Sample,
+    labels: &Labels,
+    order: &[usize],
+    risk: f64,
+) -> Result<Accepted, Error> {
+    // A label that was certain to be taken, such as a likely mistake's, says nothing of the others.
+    let mut observations = vec![None; labels.classes().len()];
+    for member in sample.members.iter().filter(|member| member.unlabelled_weight > 0.0) {
+        let observation = Observation { weight: member.unlabelled_weight, ..member.observation };
+        observations[member.row] = Some(observation);
     }
     let is_unlabelled = |row: usize| labels.classes()[row].is_none();
-    let mut order = safest_first(inputs, labels, seed, progress)?;
-    // An input that was chosen as a likely mistake says nothing of the others.
-    order.retain(|&row| is_unlabelled(row) || drawn[row].is_some());
-    let observations: Vec<Option<Observation>> = order.iter().map(|&row| drawn[row]).collect();
-    order.truncate(acceptable_prefix(&observations, risk, CONFIDENCE)?);
+    let mut rows: Vec<usize> = order.iter().rev().copied().collect();
+    rows.retain(|&row| is_unlabelled(row) || observations[row].is_some());
+    let safest_first: Vec<Option<Observation>> =
+        rows.iter().map(|&row| observations[row]).collect();
 
-    let mut rows: Vec<usize> = order.into_iter().filter(|&row| is_unlabelled(row)).collect();
+    rows.truncate(acceptable_prefix(&safest_first, risk, CONFIDENCE)?);
+    rows.retain(|&row| is_unlabelled(row));
     rows.sort_unstable();
     let notes = Vec::from_iter(rows.is_empty().then_some(Note::NothingAccepted));
     Ok(Accepted { rows, risk, unlabelled: labels.unlabelled().len(), notes })
 }
 
-/// Every row, by its place in its own fold's ranking.
-fn safest_first(
+/// Every row, likeliest mistake first, by its place in its own fold's ranking.
+fn out_of_fold_order(
     inputs: &Inputs<'_>,
     labels: &Labels,
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<Vec<usize>, Error> {
-    let folds = Folds::new(&inputs.groups_of(&Vec::from_iter(0..inputs.rows())), seed);
+    let folds = Folds::new(&inputs.groups_of(&inputs.all_rows()), seed);
+    let families = &inputs.families();
     let mut rng = seeded(seed, 3);
-    let mut places = vec![0.0; inputs.rows()];
+    let mut heights = vec![0.0; inputs.rows()];
     for (done, fold) in folds.all().iter().enumerate() {
-        progress.report("ranking by folds", done, folds.all().len())?;
-        let only_cancels =
-            |_: &str, _, _| progress.report("ranking by folds", done, folds.all().len());
+        // The steps within a fold can cancel, but are not shown.
+        let report_fold = || progress.report("ranking by folds", done, folds.all().len());
+        let progress = &|_: &str, _, _| report_fold();
+        report_fold()?;
         let seen = labels.only(|row| fold.held_out.binary_search(&row).is_err());
-        let prioritiser = Prioritiser::fit(inputs, &seen, &Method::Staged, seed, &only_cancels)?;
+        let known = &KnownLabels::new(inputs, &seen)?;
+        // A plan's labels are no simple random sample, but they span the whole ranking. That is
+        // enough for the calibrated default to give the better order, and no probability is used.
+        let training = Training { inputs, known, families, seed, progress };
+        let (prioritiser, _) = fitting::fit(training, &Method::Staged, None)?;
+
         // Ties must not go by row, since files often have their labelled inputs first.
         let mut rows = fold.held_out.clone();
         rows.shuffle(&mut rng);
-        let ranking = Ranking::new(prioritiser.raw_scores(inputs, &rows, &only_cancels)?.scores)?;
-        for (place, &index) in ranking.order().iter().enumerate() {
-            places[rows[index]] = (place as f64 + 0.5) / rows.len() as f64;
+        let ranking = Ranking::new(prioritiser.raw_scores(inputs, &rows, progress)?.scores)?;
+        for (place, &position) in ranking.order().iter().enumerate() {
+            heights[rows[position]] = 1.0 - (place as f64 + 0.5) / rows.len() as f64;
         }
     }
-    Ok(Ranking::new(places)?.order().to_vec())
+    Ok(Ranking::new(heights)?.order().to_vec())
 }
 
 impl fmt::Display for Accepted {

@@ -5,14 +5,18 @@ use std::fmt;
 use faultrank_core::{Progress, seeded};
 use serde::Serialize;
 
+use super::allocation::Allocation;
 use super::candidates::{Candidates, Choice};
-use super::plan::{Entry, Located, Plan, Record, Request, Why, fingerprint};
+use super::plan::{BatchRecord, Entry, LocatedBatch, Plan, Request, Why, fingerprint};
 use crate::error::Error;
 use crate::inputs::Inputs;
 use crate::labels::Labels;
 use crate::method::Method;
 use crate::note::Note;
 use crate::prioritiser::ranked::rank;
+
+/// Each batch draws from a stream of its own, from here on, clear of those that the ranker uses.
+const FIRST_STREAM: u64 = 1000;
 
 /// The inputs to label next.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -38,8 +42,8 @@ pub struct ChosenInput {
     pub why: Why,
 }
 
-/// Where the inputs stand after some batches.
-struct Standing {
+/// What the earlier batches leave for the next.
+struct Backlog {
     /// By row: whether a batch names it.
     is_named: Vec<bool>,
     /// Those that were listed and have no label, in the order of their first listing.
@@ -91,11 +95,11 @@ impl Plan {
         }
         let mut earlier = self.locate(inputs)?;
         let mut notes = Vec::new();
-        if earlier.pop_if(|last| is_untouched(last, labels)).is_some() {
+        if earlier.pop_if(|last| last.is_untouched(labels)).is_some() {
             notes.push(Note::BatchReplaced);
         }
-        let kept = earlier.len();
-        let Standing { is_named, left_over: mut choices, skipped } = Standing::of(&earlier, labels);
+        let earlier_count = earlier.len();
+        let Backlog { is_named, left_over: mut choices, skipped } = Backlog::of(&earlier, labels);
         choices.truncate(request.size);
         notes.extend((!choices.is_empty()).then_some(Note::LeftOver(choices.len())));
         notes.extend((skipped > 0).then_some(Note::Skipped(skipped)));
@@ -103,16 +107,14 @@ impl Plan {
         let classes = labels.classes();
         let available: Vec<bool> =
             (0..inputs.rows()).map(|row| !is_named[row] && classes[row].is_none()).collect();
-        let mut rng = seeded(request.seed, 1000 + kept as u64);
-        choices.extend(candidates.choose(
-            &available,
-            request.size - choices.len(),
-            request.goal,
-            &mut rng,
-        )?);
+        let mut rng = seeded(request.seed, FIRST_STREAM + earlier_count as u64);
+        let count = request.size - choices.len();
+        let listed_before = earlier.iter().map(|batch| batch.entries.len()).sum();
+        let allocation = Allocation::new(request.goal, listed_before, count);
+        choices.extend(candidates.choose(&available, count, allocation, &mut rng)?);
         if choices.is_empty() {
             notes.push(Note::Finished);
-            return Ok(Batch { number: kept + 1, inputs: Vec::new(), notes });
+            return Ok(Batch { number: earlier_count + 1, inputs: Vec::new(), notes });
         }
 
         let outside = (0..inputs.rows()).filter(|&row| !is_named[row] && classes[row].is_some());
@@ -122,18 +124,18 @@ impl Plan {
             one_in,
             position,
         });
-        self.batches.truncate(kept);
-        self.batches.push(Record {
+        self.batches.truncate(earlier_count);
+        self.batches.push(BatchRecord {
             request,
             labelled_before: outside.map(|row| inputs.id(row).into()).collect(),
             entries: entries.collect(),
         });
-        if kept == 0 {
+        if earlier_count == 0 {
             self.inputs = inputs.rows();
             self.fingerprint = fingerprint(inputs);
         }
         let chosen = choices.iter().map(|choice| ChosenInput::new(inputs, choice.row, choice.why));
-        Ok(Batch { number: kept + 1, inputs: chosen.collect(), notes })
+        Ok(Batch { number: earlier_count + 1, inputs: chosen.collect(), notes })
     }
 
     /// The last batch, if it answers this request and none of it has a label.
@@ -149,9 +151,9 @@ impl Plan {
             "1 or more",
             request.size > 0,
         )?;
-        labels.mistakes(inputs)?;
+        labels.check_against(inputs)?;
         let is_same = self.batches.last().is_some_and(|last| last.request == request);
-        let last = self.locate(inputs)?.pop().filter(|last| is_same && is_untouched(last, labels));
+        let last = self.locate(inputs)?.pop().filter(|last| is_same && last.is_untouched(labels));
         Ok(last.map(|last| Batch {
             number: self.batches.len(),
             inputs: last
@@ -164,12 +166,8 @@ impl Plan {
     }
 }
 
-fn is_untouched(batch: &Located<'_>, labels: &Labels) -> bool {
-    batch.entries.iter().all(|&(row, _)| labels.classes()[row].is_none())
-}
-
-impl Standing {
-    fn of(batches: &[Located<'_>], labels: &Labels) -> Self {
+impl Backlog {
+    fn of(batches: &[LocatedBatch<'_>], labels: &Labels) -> Self {
         let is_labelled = |row: usize| labels.classes()[row].is_some();
         let mut is_named = vec![false; labels.classes().len()];
         let mut is_skipped = is_named.clone();
@@ -178,6 +176,7 @@ impl Standing {
             for &row in &batch.labelled_before {
                 is_named[row] = true;
             }
+            // The place of the last input that has a label. Any before it without one was passed over.
             let reached = batch.entries.iter().rposition(|&(row, _)| is_labelled(row)).unwrap_or(0);
             for (place, &(row, entry)) in batch.entries.iter().enumerate() {
                 is_named[row] = true;

@@ -1,24 +1,22 @@
 //! Chooses the new inputs of a batch from a ranking.
 //!
-//! The likeliest mistakes are taken outright. The rest of the ranking is cut into strata, small at
-//! the top and large at the bottom, and one input is drawn from each. That is close to Neyman's
-//! allocation, where an input's chance follows √(p(1 − p)), but needs only ranks and no calibrated p.
-//!
-//! The constants were chosen on the subjects of `benches/run inputs`, which measures them again.
+//! The likeliest mistakes are taken from the top. The rest of the ranking is cut into strata of equal
+//! [weight](super::allocation), and one input is drawn from each.
 
 use faultrank_core::SeededRng;
 use faultrank_stats::strata;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
+use super::allocation::Allocation;
 use super::copies::originals;
-use super::plan::{Goal, Why};
+use super::plan::Why;
+use crate::aligned::AlignedInputs;
 use crate::error::Error;
 use crate::inputs::Inputs;
 use crate::schema::Schema;
+use crate::sorting::sorted_by;
 
-/// The share of a batch for both goals that is taken outright.
-const OUTRIGHT_SHARE: f64 = 0.45;
 /// How far down the ranking near-copies are looked for.
 const HEAD: usize = 4096;
 /// A near-copy tells less than a new input, so it is drawn this much less often.
@@ -45,7 +43,7 @@ pub(super) struct Choice {
 
 /// An input that the random share may draw.
 #[derive(Clone, Copy)]
-struct Member {
+struct Drawable {
     row: usize,
     /// The rank of its original, so that copies lie together.
     rank: usize,
@@ -59,21 +57,14 @@ impl<'c, 'a> Candidates<'c, 'a> {
     /// # Errors
     /// If it names a row twice, or one that there is not.
     pub fn new(inputs: &'c Inputs<'a>, order: &[usize]) -> Result<Self, Error> {
-        let mut is_ranked = vec![false; inputs.rows()];
-        for &row in order {
-            let is_new = is_ranked.get_mut(row).is_some_and(|seen| !std::mem::replace(seen, true));
-            faultrank_core::Error::check_setting(
-                "order",
-                row as f64,
-                "a list of distinct rows",
-                is_new,
-            )?;
-        }
+        let is_ranked = check_order(order, inputs.rows())?;
         let rows = order.iter().copied().chain((0..inputs.rows()).filter(|&row| !is_ranked[row]));
         let mut ranking: Vec<(usize, usize)> = rows.map(|row| (row, row)).collect();
         let head = &order[..order.len().min(HEAD)];
         let schema = Schema::of(inputs, &inputs.families());
-        for (entry, original) in ranking.iter_mut().zip(originals(&schema.read(inputs)?, head)) {
+        for (entry, original) in
+            ranking.iter_mut().zip(originals(&AlignedInputs::new(&schema, inputs)?, head))
+        {
             entry.1 = head[original];
         }
         Ok(Self { inputs, ranking })
@@ -85,41 +76,38 @@ impl<'c, 'a> Candidates<'c, 'a> {
         &self,
         available: &[bool],
         count: usize,
-        goal: Goal,
+        allocation: Allocation,
         rng: &mut SeededRng,
     ) -> Result<Vec<Choice>, Error> {
         let ranking: Vec<_> =
             self.ranking.iter().copied().filter(|&(row, _)| available[row]).collect();
         let count = count.min(ranking.len());
-        let outright_count = match goal {
-            Goal::Both => (OUTRIGHT_SHARE * count as f64) as usize,
-            Goal::Mistakes => count,
-            Goal::Accuracy => 0,
-        };
-        let members = self.members(&ranking, goal);
-        let (outright, rest) = take_outright(&members, outright_count);
-        let mut drawn = self.draw(rest, members.len(), count - outright_count, rng)?;
+        let top_count = allocation.taken_from_top(count);
+        let members = self.members(&ranking, allocation);
+        let (top, rest) = take_from_top(&members, top_count);
+        let mut drawn = self.draw(&rest, members.len(), count - top_count, rng)?;
         drawn.shuffle(rng);
 
-        let mut outright = outright.into_iter();
+        let mut top = top.into_iter();
         let mut drawn = drawn.into_iter();
         let mut choices = Vec::with_capacity(count);
         for place in 0..count {
-            let is_outright = (place * outright_count).div_ceil(count)
-                < ((place + 1) * outright_count).div_ceil(count);
-            choices.extend(if is_outright { outright.next() } else { drawn.next() });
+            // The top's share of the places so far, rounded up, goes up by one at each of its own.
+            let from_top_within = |places: usize| (places * top_count).div_ceil(count);
+            let is_from_top = from_top_within(place + 1) > from_top_within(place);
+            choices.extend(if is_from_top { top.next() } else { drawn.next() });
         }
         Ok(choices)
     }
 
-    fn members(&self, ranking: &[(usize, usize)], goal: Goal) -> Vec<Member> {
+    fn members(&self, ranking: &[(usize, usize)], allocation: Allocation) -> Vec<Drawable> {
         let mut first_rank = vec![None; self.inputs.rows()];
         let mut members = Vec::with_capacity(ranking.len());
         for (own_rank, &(row, original)) in ranking.iter().enumerate() {
             let rank = *first_rank[original].get_or_insert(own_rank);
-            let weight = allocation(rank as f64 / ranking.len() as f64, goal);
+            let weight = allocation.weight(rank as f64 / ranking.len() as f64);
             let weight = if rank == own_rank { weight } else { COPY_WEIGHT * weight };
-            members.push(Member { row, rank, weight });
+            members.push(Drawable { row, rank, weight });
         }
         members
     }
@@ -127,18 +115,21 @@ impl<'c, 'a> Candidates<'c, 'a> {
     /// One draw from each of `count` strata of the `members`, whose ranks are below `ranked`.
     fn draw(
         &self,
-        mut members: Vec<Member>,
+        members: &[Drawable],
         ranked: usize,
         count: usize,
         rng: &mut SeededRng,
     ) -> Result<Vec<Choice>, Error> {
         let predicted = self.inputs.probabilities().predicted();
-        members.sort_by_key(|member| member.rank);
+        let mut members = sorted_by(members, &|member| member.rank as f64);
         let bands = strata(&weights(&members), members.len().min(BANDS))?;
         for (number, band) in bands.into_iter().enumerate() {
             // Every other band runs backwards, so that a stratum across two keeps to one class.
-            let direction = if number % 2 == 0 { 1 } else { -1 };
-            members[band].sort_by_key(|member| direction * predicted[member.row] as i64);
+            let direction = if number % 2 == 0 { 1.0 } else { -1.0 };
+            let band = &mut members[band];
+            band.copy_from_slice(&sorted_by(band, &|member| {
+                direction * predicted[member.row] as f64
+            }));
         }
         let mut drawn = Vec::with_capacity(count);
         for stratum in strata(&weights(&members), count)? {
@@ -156,39 +147,38 @@ impl<'c, 'a> Candidates<'c, 'a> {
     }
 }
 
-/// The relative chance of an input at this `position` of the ranking, from 0 at the top to 1. The
-/// floor bounds what one mistake at the bottom can add to an estimate.
-fn allocation(position: f64, goal: Goal) -> f64 {
-    const FLOOR: f64 = 0.1;
-    match goal {
-        Goal::Accuracy => FLOOR + (-2.7 * position).exp(),
-        Goal::Both | Goal::Mistakes => {
-            FLOOR + (-3.0 * position).exp() + 1.2 * (-15.0 * position).exp()
-        }
+/// Checks that an order names distinct rows below `rows`, and tells for each row whether it does.
+pub(super) fn check_order(order: &[usize], rows: usize) -> Result<Vec<bool>, Error> {
+    let mut is_ranked = vec![false; rows];
+    for &row in order {
+        let is_new = is_ranked.get(row) == Some(&false);
+        faultrank_core::Error::check_setting(
+            "order",
+            row as f64,
+            "a list of distinct rows",
+            is_new,
+        )?;
+        is_ranked[row] = true;
     }
+    Ok(is_ranked)
 }
 
 /// The first `count` originals, made up with copies if they are too few, and the other members.
-fn take_outright(members: &[Member], count: usize) -> (Vec<Choice>, Vec<Member>) {
+fn take_from_top(members: &[Drawable], count: usize) -> (Vec<Choice>, Vec<Drawable>) {
     let is_original = |at: &usize| members[*at].rank == *at;
     let originals = (0..members.len()).filter(is_original);
     let copies = (0..members.len()).filter(|at| !is_original(at));
     let mut is_taken = vec![false; members.len()];
-    let mut outright = Vec::with_capacity(count);
+    let mut top = Vec::with_capacity(count);
     for at in originals.chain(copies).take(count) {
         is_taken[at] = true;
         let position = at as f64 / members.len() as f64;
-        outright.push(Choice {
-            row: members[at].row,
-            why: Why::LikelyMistake,
-            one_in: 1,
-            position,
-        });
+        top.push(Choice { row: members[at].row, why: Why::LikelyMistake, one_in: 1, position });
     }
     let rest = members.iter().zip(is_taken).filter(|&(_, is_taken)| !is_taken);
-    (outright, rest.map(|(&member, _)| member).collect())
+    (top, rest.map(|(&member, _)| member).collect())
 }
 
-fn weights(members: &[Member]) -> Vec<f64> {
+fn weights(members: &[Drawable]) -> Vec<f64> {
     members.iter().map(|member| member.weight).collect()
 }

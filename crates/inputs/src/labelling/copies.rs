@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use ndarray::{ArrayView2, Axis, s};
 
+use crate::aligned::AlignedInputs;
 use crate::family::Family;
 use crate::neighbours::nearest;
 use crate::sampling::sample;
-use crate::schema::Reader;
+use crate::sorting;
 use crate::space::Space;
 
 /// In fewer dimensions than this, unrelated inputs are often close.
@@ -15,28 +16,28 @@ const FEWEST_DIMENSIONS: usize = 8;
 /// A near-copy's squared distance is below this share of what is usual between neighbours in a
 /// small sample, which seldom holds two copies of one input.
 const NEAR: f32 = 0.2;
+const SMALL_SAMPLE: usize = 256;
 
 /// For each of these rows, the position among them of the first that it is a copy of, or its own.
-pub(super) fn originals(reader: &Reader<'_, '_>, rows: &[usize]) -> Vec<usize> {
-    let is_wide = |family: &Family| reader.schema.dimensions(*family) >= FEWEST_DIMENSIONS;
+pub(super) fn originals(aligned: &AlignedInputs<'_, '_>, rows: &[usize]) -> Vec<usize> {
+    let is_wide = |family: &Family| aligned.schema.dimensions(*family) >= FEWEST_DIMENSIONS;
     let mut families = [Family::Embedding, Family::Prediction].into_iter().filter(is_wide);
-    match families.find_map(|family| Space::fit(reader, family)) {
+    match families.find_map(|family| Space::fit(aligned, family)) {
         Some(space) => {
-            let usual =
-                usual_distance(space.points(reader, &sample(reader.inputs.rows(), 256)).view());
-            near_copies(space.points(reader, rows).view(), NEAR * usual)
+            let few_points = space.points(aligned, &sample(aligned.inputs.rows(), SMALL_SAMPLE));
+            let usual = usual_distance(few_points.view());
+            near_copies(space.points(aligned, rows).view(), NEAR * usual)
         }
-        None => exact_copies(reader, rows),
+        None => exact_copies(aligned, rows),
     }
 }
 
 /// The median squared distance to the nearest other point.
 fn usual_distance(points: ArrayView2<'_, f32>) -> f32 {
     let found = nearest(points, points, 1, &|query, other| query != other);
-    let mut distances: Vec<f32> =
-        found.iter().flatten().map(|near| near.squared_distance).collect();
-    distances.sort_unstable_by(f32::total_cmp);
-    distances.get(distances.len() / 2).copied().unwrap_or(0.0)
+    let distances: Vec<f64> =
+        found.iter().flatten().map(|near| f64::from(near.squared_distance)).collect();
+    sorting::sorted(&distances).get(distances.len() / 2).map_or(0.0, |&median| median as f32)
 }
 
 /// Leader clustering: a point within the `limit` of an earlier original is its copy.
@@ -50,8 +51,8 @@ fn near_copies(points: ArrayView2<'_, f32>, limit: f32) -> Vec<usize> {
             let own = originals.len();
             // The nearest earlier point may be a copy itself. Chains of copies must not drift.
             let original = found.first().map(|near| originals[near.index]).filter(|&original| {
-                let gap = &points.row(own) - &points.row(original);
-                gap.dot(&gap) < limit
+                let pairs = points.row(own).into_iter().zip(points.row(original));
+                pairs.map(|(a, b)| (a - b) * (a - b)).sum::<f32>() < limit
             });
             originals.push(original.unwrap_or(own));
         }
@@ -60,11 +61,12 @@ fn near_copies(points: ArrayView2<'_, f32>, limit: f32) -> Vec<usize> {
 }
 
 /// Rows whose outputs and features are the same to six figures.
-fn exact_copies(reader: &Reader<'_, '_>, rows: &[usize]) -> Vec<usize> {
-    let families: Vec<Family> = reader.schema.supplied().chain([Family::Prediction]).collect();
+fn exact_copies(aligned: &AlignedInputs<'_, '_>, rows: &[usize]) -> Vec<usize> {
+    let mut families = aligned.schema.supplied();
+    families.push(Family::Prediction);
     let mut first_with = HashMap::<Vec<u32>, usize>::new();
     let mut originals = Vec::with_capacity(rows.len());
-    for (own, values) in reader.concatenate(&families, rows).rows().into_iter().enumerate() {
+    for (own, values) in aligned.concatenate(&families, rows).rows().into_iter().enumerate() {
         let key = values.iter().map(|&value| (value as f32).to_bits()).collect();
         originals.push(*first_with.entry(key).or_insert(own));
     }

@@ -1,6 +1,9 @@
 //! The model's accuracy, and the mistakes that are left.
+//!
+//! Both follow from the total of the mistakes. Under a plan that is Horvitz and Thompson's estimate
+//! ([`stratified_total`]); for a random sample its interval is the exact hypergeometric one
+//! ([`count_interval`]). A class's interval is Korn and Graubard's, on the effective sample.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use faultrank_stats::{
@@ -9,7 +12,7 @@ use faultrank_stats::{
 use serde::Serialize;
 
 use super::plan::Plan;
-use super::sample::{Design, Member, Sample};
+use super::sample::{Member, Sample, SamplingDesign};
 use crate::error::Error;
 use crate::inputs::Inputs;
 use crate::labels::Labels;
@@ -67,15 +70,7 @@ pub fn estimate(
     let rows = inputs.rows() as f64;
     let (found, unlabelled) = (mistakes_found as f64, rows - labelled as f64);
     let total = total_mistakes(&sample, inputs.rows())?;
-    let left = |total: f64| (total - found).clamp(0.0, unlabelled);
-    let mut mistakes_left =
-        Interval { estimate: left(total.estimate), low: left(total.low), high: left(total.high) };
-    if total.estimate < found {
-        // More have been found than the sample foretold, which is no proof that none are left. The
-        // bound is at least what a sample without any mistake would give: the rule of three.
-        let drawn = sample.members.iter().filter(|member| member.drawn_weight > 0.0).count();
-        mistakes_left.high = mistakes_left.high.max(3.0 * unlabelled / drawn as f64);
-    }
+    let mistakes_left = mistakes_left(&sample, total, found, unlabelled)?;
     let accuracy_with = |left: f64| 1.0 - (found + left) / rows;
     let accuracy = Interval {
         estimate: accuracy_with(mistakes_left.estimate),
@@ -86,9 +81,32 @@ pub fn estimate(
     Ok(Estimate { accuracy, mistakes_left, labelled, mistakes_found, classes, notes: sample.notes })
 }
 
+/// The `total` less the mistakes that were `found`, with its bounds moved out to whole numbers.
+fn mistakes_left(
+    sample: &Sample,
+    total: Interval,
+    found: f64,
+    unlabelled: f64,
+) -> Result<Interval, Error> {
+    /// A bound this near to a whole number is that number.
+    const ROUNDING: f64 = 1e-6;
+    let left = |total: f64| (total - found).clamp(0.0, unlabelled);
+    let estimate = left(total.estimate);
+    let low = (left(total.low) + ROUNDING).floor().min(estimate);
+    let mut high = (left(total.high) - ROUNDING).max(0.0).ceil().max(estimate);
+    let drawn = sample.members.iter().filter(|member| member.unlabelled_weight > 0.0).count();
+    if estimate < 1.0 && drawn > 0 {
+        // The sample foretells no more mistakes than have been found, which is no proof that none are
+        // left. The bound is at least that of a random sample of this size without any mistake.
+        let if_none = count_interval(0, drawn, drawn + unlabelled as usize, CONFIDENCE)?;
+        high = high.max(if_none.high);
+    }
+    Ok(Interval { estimate, low, high })
+}
+
 /// The mistakes among all the inputs.
 fn total_mistakes(sample: &Sample, rows: usize) -> Result<Interval, Error> {
-    if let Design::Stratified { strata, certain_mistakes } = &sample.design {
+    if let SamplingDesign::Stratified { strata, certain_mistakes } = &sample.design {
         let Interval { estimate, low, high } = stratified_total(strata, CONFIDENCE)?;
         let [estimate, low, high] = [estimate, low, high].map(|drawn| drawn + certain_mistakes);
         return Ok(Interval { estimate, low, high });
@@ -112,15 +130,16 @@ fn total_mistakes(sample: &Sample, rows: usize) -> Result<Interval, Error> {
 
 fn by_class(inputs: &Inputs<'_>, sample: &Sample) -> Result<Vec<ClassEstimate>, Error> {
     let predicted = inputs.probabilities().predicted();
-    let mut by_class = BTreeMap::<usize, [Vec<Observation>; 2]>::new();
+    let mut by_true_class = vec![Vec::new(); inputs.classes().len()];
+    let mut by_prediction = by_true_class.clone();
     for &Member { row, class, observation, .. } in &sample.members {
-        by_class.entry(class).or_default()[0].push(observation);
-        by_class.entry(predicted[row]).or_default()[1].push(observation);
+        by_true_class[class].push(observation);
+        by_prediction[predicted[row]].push(observation);
     }
     let mut estimates = Vec::new();
-    for (class, [truly, as_predicted]) in by_class {
-        let accuracy = share_correct(&truly, &sample.design)?;
-        let precision = share_correct(&as_predicted, &sample.design)?;
+    for class in 0..inputs.classes().len() {
+        let accuracy = share_correct(&by_true_class[class], &sample.design)?;
+        let precision = share_correct(&by_prediction[class], &sample.design)?;
         if accuracy.is_some() || precision.is_some() {
             estimates.push(ClassEstimate { class, accuracy, precision });
         }
@@ -128,12 +147,15 @@ fn by_class(inputs: &Inputs<'_>, sample: &Sample) -> Result<Vec<ClassEstimate>, 
     Ok(estimates)
 }
 
-fn share_correct(observations: &[Observation], design: &Design) -> Result<Option<Interval>, Error> {
+fn share_correct(
+    observations: &[Observation],
+    design: &SamplingDesign,
+) -> Result<Option<Interval>, Error> {
     if observations.is_empty() {
         return Ok(None);
     }
     let effective = effective_sample(observations)?;
-    if matches!(design, Design::Census) {
+    if matches!(design, SamplingDesign::Census) {
         let share = 1.0 - effective.faults / effective.size;
         return Ok(Some(Interval { estimate: share, low: share, high: share }));
     }

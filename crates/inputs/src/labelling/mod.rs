@@ -1,6 +1,7 @@
 //! The labelling loop: what to label next, and what the labels then say of the model.
 
 pub(crate) mod accept;
+mod allocation;
 pub(crate) mod batch;
 pub(crate) mod candidates;
 mod copies;

@@ -8,7 +8,9 @@ use faultrank_core::saved::Format;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
+use crate::fnv::Fnv1a;
 use crate::inputs::Inputs;
+use crate::labels::Labels;
 
 const FORMAT: Format = Format { name: "faultrank-plan", version: 1, oldest: 1 };
 
@@ -20,13 +22,13 @@ pub struct Plan {
     pub(super) inputs: usize,
     /// A checksum of their ids and predictions, in any order.
     pub(super) fingerprint: String,
-    pub(super) batches: Vec<Record>,
+    pub(super) batches: Vec<BatchRecord>,
 }
 
 /// One batch. Its random share was drawn from all the inputs but those that it or an earlier batch
 /// lists for another reason, or had found labelled.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Record {
+pub(super) struct BatchRecord {
     pub(super) request: Request,
     /// The inputs that had a label by then, and that no earlier batch names.
     pub(super) labelled_before: Vec<String>,
@@ -81,8 +83,8 @@ pub enum Why {
     LeftOver,
 }
 
-/// A [`Record`] with rows in place of ids.
-pub(super) struct Located<'p> {
+/// A [`BatchRecord`] with rows in place of ids.
+pub(super) struct LocatedBatch<'p> {
     pub(super) labelled_before: Vec<usize>,
     pub(super) entries: Vec<(usize, &'p Entry)>,
 }
@@ -107,7 +109,7 @@ impl Plan {
     }
 
     /// Finds the batches' inputs, and checks that these are the inputs that the plan was made for.
-    pub(super) fn locate(&self, inputs: &Inputs<'_>) -> Result<Vec<Located<'_>>, Error> {
+    pub(super) fn locate(&self, inputs: &Inputs<'_>) -> Result<Vec<LocatedBatch<'_>>, Error> {
         if self.batches.is_empty() {
             return Ok(Vec::new());
         }
@@ -122,10 +124,10 @@ impl Plan {
             row.filter(|&row| row < self.inputs).ok_or(Error::DamagedPlan)
         };
         let mut located = Vec::new();
-        for Record { labelled_before, entries, .. } in &self.batches {
+        for BatchRecord { labelled_before, entries, .. } in &self.batches {
             let rows: Vec<usize> =
                 entries.iter().map(|entry| row_of(&entry.id)).collect::<Result<_, _>>()?;
-            located.push(Located {
+            located.push(LocatedBatch {
                 labelled_before: labelled_before.iter().map(row_of).collect::<Result<_, _>>()?,
                 entries: rows.into_iter().zip(entries).collect(),
             });
@@ -135,7 +137,7 @@ impl Plan {
 }
 
 /// Whether no input is named twice, but as left over, and each batch's strata cover the others.
-fn adds_up(batches: &[Located<'_>], inputs: usize) -> bool {
+fn adds_up(batches: &[LocatedBatch<'_>], inputs: usize) -> bool {
     let mut is_named = vec![false; inputs];
     let mut unnamed = inputs;
     for batch in batches {
@@ -146,13 +148,12 @@ fn adds_up(batches: &[Located<'_>], inputs: usize) -> bool {
             }
             unnamed -= 1;
         }
-        let is_sound = |&(row, entry): &(usize, &Entry)| {
-            is_named[row]
-                && (1..=inputs).contains(&entry.one_in)
-                && (0.0..=1.0).contains(&entry.position)
-        };
-        if !batch.entries.iter().all(is_sound) {
-            return false;
+        for &(row, entry) in &batch.entries {
+            let is_in_range =
+                (1..=inputs).contains(&entry.one_in) && (0.0..=1.0).contains(&entry.position);
+            if !is_named[row] || !is_in_range {
+                return false;
+            }
         }
         let undrawn: usize = batch.draws().map(|(_, entry)| entry.one_in - 1).sum();
         if batch.draws().next().is_some() && undrawn != unnamed {
@@ -162,7 +163,12 @@ fn adds_up(batches: &[Located<'_>], inputs: usize) -> bool {
     true
 }
 
-impl<'p> Located<'p> {
+impl<'p> LocatedBatch<'p> {
+    /// Whether none of its inputs has a label.
+    pub(super) fn is_untouched(&self, labels: &Labels) -> bool {
+        self.entries.iter().all(|&(row, _)| labels.classes()[row].is_none())
+    }
+
     /// The random share.
     pub(super) fn draws(&self) -> impl Iterator<Item = (usize, &'p Entry)> {
         self.entries.iter().copied().filter(|(_, entry)| entry.why == Why::RandomSample)
@@ -181,10 +187,8 @@ pub(super) fn fingerprint(inputs: &Inputs<'_>) -> String {
             Some(own) => id.push_str(own),
             None => write!(id, "{row}").expect("a string takes any text"),
         }
-        let bytes = id.bytes().chain([0]).chain(classes[class].bytes());
-        let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
-            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-        });
+        let hash =
+            Fnv1a::new().add(id.as_bytes()).add(&[0]).add(classes[class].as_bytes()).finish();
         // Without this mixing, two inputs that swap predictions could cancel out.
         sum = sum.wrapping_add((hash ^ (hash >> 29)).wrapping_mul(hash | 1));
     }

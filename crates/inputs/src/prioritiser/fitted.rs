@@ -7,20 +7,22 @@ use faultrank_core::{Features, Progress, Ranker, Scale, seeded};
 use faultrank_numeric::sigmoid;
 use rand::Rng;
 
-use super::recipe::{Basis, Calibration, Learned, Recipe};
+use super::recipe::{Calibration, FeatureRecipe, Recipe, ScoreSource};
+use crate::aligned::AlignedInputs;
 use crate::difference::Difference;
 use crate::error::Error;
 use crate::family::Family;
 use crate::inputs::Inputs;
+use crate::matrices::pick;
 use crate::note::Note;
-use crate::rival::Rival;
+use crate::runner_up::RunnerUp;
 use crate::schema::Schema;
 
 /// A fitted [`Method`](crate::Method). It scores any inputs that have the features it was fitted on.
 #[derive(Clone)]
 pub struct Prioritiser {
     pub(super) recipe: Recipe,
-    /// There is one exactly when the basis is learned.
+    /// There is one exactly when the source of the scores is learned.
     pub(super) ranker: Option<Arc<dyn Ranker>>,
 }
 
@@ -28,7 +30,7 @@ pub struct Prioritiser {
 pub(crate) struct RawScores {
     pub(crate) scores: Vec<f64>,
     /// Empty unless the method learned about classes.
-    pub(crate) rivals: Vec<Rival>,
+    pub(crate) runners_up: Vec<RunnerUp>,
 }
 
 impl Prioritiser {
@@ -59,18 +61,27 @@ impl Prioritiser {
         }
     }
 
+    /// The scale of these inputs' scores: the prioritiser's [`scale`](Self::scale), or
+    /// [`Scale::Raw`] if they have [drifted](Self::drift).
+    ///
+    /// # Errors
+    /// As [`drift`](Self::drift).
+    pub fn scale_for(&self, inputs: &Inputs<'_>) -> Result<Scale, Error> {
+        Ok(if self.drift(inputs)?.is_some() { Scale::Raw } else { self.scale() })
+    }
+
     /// How these inputs differ from those of the fit, if by enough to void its probabilities. Only
     /// a prioritiser that gives probabilities can tell.
     ///
     /// # Errors
     /// If the inputs lack a class, family or column of the fit.
     pub fn drift(&self, inputs: &Inputs<'_>) -> Result<Option<Difference>, Error> {
-        let (Basis::Learned(learned), Calibration::Holds(profile)) =
-            (&self.recipe.basis, &self.recipe.calibration)
-        else {
-            return Ok(None);
-        };
-        Ok(profile.difference(&learned.schema.read(inputs)?, &Vec::from_iter(0..inputs.rows())))
+        match (&self.recipe.source, &self.recipe.calibration) {
+            (ScoreSource::Learned(features), Calibration::Holds(profile)) => {
+                profile.drift(&features.schema, inputs)
+            }
+            _ => Ok(None),
+        }
     }
 
     /// What the ranker sees of these rows, in columns named by [`Family`]. For a method that learns
@@ -84,20 +95,24 @@ impl Prioritiser {
         rows: &[usize],
     ) -> Result<Features<'static>, Error> {
         check_rows(inputs, rows)?;
-        match &self.recipe.basis {
-            Basis::Learned(learned) => Ok(learned.features(&learned.schema.read(inputs)?, rows)?.0),
-            _ => Schema::of(inputs, &[]).read(inputs)?.features(&[Family::Uncertainty], rows),
-        }
+        let ScoreSource::Learned(recipe) = &self.recipe.source else {
+            let schema = Schema::of(inputs, &[]);
+            return AlignedInputs::new(&schema, inputs)?.features(&[Family::Uncertainty], rows);
+        };
+        let aligned = AlignedInputs::for_rows(&recipe.schema, inputs, rows)?;
+        let (features, _) = recipe.features(&aligned, rows)?;
+        Ok(features)
     }
 
-    /// Every input's score, on the prioritiser's [`scale`](Self::scale). Higher means likelier to
-    /// be misclassified. Unlike [`rank`](Self::rank), it does not check for drift.
+    /// Every input's score, as [`rank`](Self::rank) gives it. Higher means likelier to be
+    /// misclassified. It is a probability only if [`scale_for`](Self::scale_for) these inputs says so:
+    /// on inputs that have drifted it is log-odds, which give the same order.
     ///
     /// # Errors
     /// If the inputs lack a class, family or column of the fit, or `progress` cancels.
     pub fn score(&self, inputs: &Inputs<'_>, progress: &dyn Progress) -> Result<Vec<f64>, Error> {
-        let raw = self.raw_scores(inputs, &Vec::from_iter(0..inputs.rows()), progress)?;
-        let scale = self.scale();
+        let scale = self.scale_for(inputs)?;
+        let raw = self.raw_scores(inputs, &inputs.all_rows(), progress)?;
         Ok(raw.scores.into_iter().map(|score| self.on_scale(score, scale)).collect())
     }
 
@@ -110,8 +125,8 @@ impl Prioritiser {
         match (self.ranker_scale(), wanted) {
             (Scale::LogOdds, Scale::Probability) => sigmoid(raw),
             (Scale::Probability, Scale::Raw | Scale::LogOdds) => {
-                let chance = raw.clamp(1e-15, 1.0 - 1e-15);
-                (chance / (1.0 - chance)).ln()
+                let probability = raw.clamp(1e-15, 1.0 - 1e-15);
+                (probability / (1.0 - probability)).ln()
             }
             _ => raw,
         }
@@ -123,17 +138,21 @@ impl Prioritiser {
         rows: &[usize],
         progress: &dyn Progress,
     ) -> Result<RawScores, Error> {
-        let all = match &self.recipe.basis {
-            Basis::Learned(learned) => return self.learned_scores(learned, inputs, rows, progress),
-            Basis::Baseline(baseline) => {
-                let scores = baseline.scores(inputs, rows, progress)?;
-                return Ok(RawScores { scores, rivals: Vec::new() });
+        let all = match &self.recipe.source {
+            ScoreSource::Learned(recipe) => {
+                return self.learned_scores(recipe, inputs, rows, progress);
             }
-            Basis::Metric(name) => {
+            ScoreSource::Baseline(baseline) => {
+                let scores = baseline.scores(inputs, rows, progress)?;
+                return Ok(RawScores { scores, runners_up: Vec::new() });
+            }
+            ScoreSource::Metric(name) => {
                 inputs.probabilities().priority(name.parse().map_err(|_| Error::Damaged)?)
             }
-            Basis::Random { seed } => seeded(*seed, 0).random_iter().take(inputs.rows()).collect(),
-            Basis::Disagreement(measure) => {
+            ScoreSource::Random { seed } => {
+                seeded(*seed, 0).random_iter().take(inputs.rows()).collect()
+            }
+            ScoreSource::Disagreement(measure) => {
                 let scores = inputs.features(Family::Ensemble).ok_or_else(|| Error::Needs {
                     method: self.method().into(),
                     what: "the outputs of several passes: give a file for each, or one array by pass, input and class",
@@ -141,12 +160,12 @@ impl Prioritiser {
                 scores.column(*measure as usize)
             }
         };
-        Ok(RawScores { scores: rows.iter().map(|&row| all[row]).collect(), rivals: Vec::new() })
+        Ok(RawScores { scores: pick(&all, rows), runners_up: Vec::new() })
     }
 
     fn learned_scores(
         &self,
-        learned: &Learned,
+        recipe: &FeatureRecipe,
         inputs: &Inputs<'_>,
         rows: &[usize],
         progress: &dyn Progress,
@@ -154,14 +173,15 @@ impl Prioritiser {
         /// Features are made for this many rows at a time, so memory does not grow with the rows.
         const BATCH: usize = 4096;
         let ranker = self.ranker().ok_or(Error::Damaged)?;
-        let reader = learned.schema.read(inputs)?;
-        let mut raw = RawScores { scores: Vec::with_capacity(rows.len()), rivals: Vec::new() };
+        let mut aligned = AlignedInputs::for_rows(&recipe.schema, inputs, &[])?;
+        let mut raw = RawScores { scores: Vec::with_capacity(rows.len()), runners_up: Vec::new() };
         for batch in rows.chunks(BATCH) {
-            let (features, rivals) = learned.features(&reader, batch)?;
+            aligned.load_rows(batch)?;
+            let (features, runners_up) = recipe.features(&aligned, batch)?;
             raw.scores.extend(ranker.checked_score(&features)?);
-            for mut rival in rivals {
-                rival.class = reader.given_class(rival.class);
-                raw.rivals.push(rival);
+            for mut runner_up in runners_up {
+                runner_up.class = aligned.input_class(runner_up.class);
+                raw.runners_up.push(runner_up);
             }
             progress.report("scoring inputs", raw.scores.len(), rows.len())?;
         }

@@ -8,17 +8,19 @@ use faultrank_rankers::Model;
 use faultrank_uncertainty::Metric;
 
 use super::fitted::Prioritiser;
-use super::recipe::{Basis, Calibration, Learned, Recipe};
-use crate::baselines::Fitted;
+use super::recipe::{Calibration, FeatureRecipe, Recipe, ScoreSource};
+use crate::aligned::AlignedInputs;
+use crate::baselines::FittedBaseline;
 use crate::difference::Difference;
 use crate::error::Error;
 use crate::inputs::Inputs;
-use crate::labels::{Known, Labels};
+use crate::labels::{KnownLabels, Labels};
 use crate::method::Method;
 use crate::note::{FEWEST_OF_A_KIND, Note};
+use crate::parallel;
 use crate::profile::{Profile, selection_bias};
 use crate::schema::Schema;
-use crate::staged::fit::Fit;
+use crate::staged::fit::StagedFit;
 use crate::staged::{anchored, calibrated};
 use crate::training::Training;
 
@@ -36,18 +38,18 @@ impl Prioritiser {
         seed: u64,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let known = &Known::new(inputs, labels)?;
+        let known = &KnownLabels::new(inputs, labels)?;
         let families = &inputs.families();
         let schema = Schema::of(inputs, families);
-        let reader = schema.read(inputs)?;
+        let aligned = AlignedInputs::new(&schema, inputs)?;
         let learns = matches!(method, Method::Staged | Method::VRank(_) | Method::Custom { .. });
-        let bias = if learns { selection_bias(&reader, &known.rows) } else { None };
+        let bias = if learns { selection_bias(&aligned, &known.rows) } else { None };
 
         let training = Training { inputs, known, families, seed, progress };
         let (mut prioritiser, _) = fit(training, method, bias)?;
-        if bias.is_none() && prioritiser.ranker().is_some_and(|ranker| ranker.scale() != Scale::Raw)
-        {
-            let profile = Profile::of(&reader, &Vec::from_iter(0..inputs.rows()));
+        let has_scale = prioritiser.ranker().is_some_and(|ranker| ranker.scale() != Scale::Raw);
+        if has_scale && bias.is_none() {
+            let profile = Profile::of(&aligned, &inputs.all_rows());
             prioritiser.recipe.calibration = Calibration::Holds(profile);
         }
         Ok(prioritiser)
@@ -55,14 +57,14 @@ impl Prioritiser {
 
     fn new(
         method: &Method,
-        basis: Basis,
+        source: ScoreSource,
         ranker: Option<Arc<dyn Ranker>>,
         note: Option<Note>,
     ) -> Self {
         let is_constant = ranker.as_deref().and_then(Model::of).is_some_and(Model::is_constant);
         let note = if is_constant { Some(Note::NoSplit) } else { note };
         let calibration = Calibration::Withheld;
-        Self { recipe: Recipe { method: method.to_string(), note, basis, calibration }, ranker }
+        Self { recipe: Recipe { method: method.to_string(), note, source, calibration }, ranker }
     }
 }
 
@@ -73,20 +75,22 @@ pub(crate) fn fit(
     method: &Method,
     bias: Option<Difference>,
 ) -> Result<(Prioritiser, Duration), Error> {
-    let basis = match method {
-        Method::Staged => return staged(training, bias),
+    let source = match method {
+        Method::Staged => return parallel::in_pool(&|| staged(training, bias)),
         Method::VRank(variant) => {
             return concatenated(training, method, &*variant.learner(training.seed), bias);
         }
         Method::Custom { learner, .. } => return concatenated(training, method, &**learner, bias),
-        Method::Metric(metric) => Basis::Metric(metric.to_string()),
-        Method::Random => Basis::Random { seed: training.seed },
-        Method::Disagreement(measure) => Basis::Disagreement(*measure),
-        Method::Baseline(baseline) => {
-            Basis::Baseline(Box::new(Fitted::new(*baseline, training.inputs, training.known)?))
-        }
+        Method::Metric(metric) => ScoreSource::Metric(metric.to_string()),
+        Method::Random => ScoreSource::Random { seed: training.seed },
+        Method::Disagreement(measure) => ScoreSource::Disagreement(*measure),
+        Method::Baseline(baseline) => ScoreSource::Baseline(Box::new(FittedBaseline::new(
+            *baseline,
+            training.inputs,
+            training.known,
+        )?)),
     };
-    Ok((Prioritiser::new(method, basis, None, None), Duration::ZERO))
+    Ok((Prioritiser::new(method, source, None, None), Duration::ZERO))
 }
 
 /// The paper's pipeline: one learner on all the families' columns.
@@ -103,43 +107,46 @@ fn concatenated(
     }
     let start = Instant::now();
     let schema = Schema::of(inputs, families);
-    let features = schema.read(inputs)?.features(families, &known.rows)?;
-    let on_features = start.elapsed();
+    let features = AlignedInputs::new(&schema, inputs)?.features(families, &known.rows)?;
+    let feature_time = start.elapsed();
     let targets = known.targets();
     let examples = Examples::new(&features, &targets)?.with_classes(&known.classes)?;
     let ranker = learner.fit(&examples, progress)?.into();
-    let basis =
-        Basis::Learned(Box::new(Learned { schema, families: families.to_vec(), evidence: None }));
-    Ok((Prioritiser::new(method, basis, Some(ranker), bias.map(Note::NotRandom)), on_features))
+    let recipe = FeatureRecipe { schema, families: families.to_vec(), learned_features: None };
+    let source = ScoreSource::Learned(Box::new(recipe));
+    Ok((Prioritiser::new(method, source, Some(ranker), bias.map(Note::NotRandom)), feature_time))
 }
 
+/// The [default](crate::staged): calibrated if the labels are a random sample and enough, and
+/// otherwise anchored.
 fn staged(
     training: Training<'_, '_>,
     bias: Option<Difference>,
 ) -> Result<(Prioritiser, Duration), Error> {
     let Training { inputs, known, families, .. } = training;
     let schema = Schema::of(inputs, families);
-    let reader = schema.read(inputs)?;
+    let aligned = AlignedInputs::new(&schema, inputs)?;
     let (fit, note) = match (bias, shortage(inputs, known)) {
-        (None, None) => (calibrated::fit(&reader, training)?, None),
-        (Some(bias), _) => (anchored::fit(&reader, training)?, Some(Note::NotRandom(bias))),
+        (None, None) => (calibrated::fit(&aligned, training)?, None),
+        (Some(bias), _) => (anchored::fit(&aligned, training)?, Some(Note::NotRandom(bias))),
         (None, Some(shortage)) => {
-            let fit = anchored::fit(&reader, training)?;
-            if fit.is_uninformed() {
-                let margin = Basis::Metric(Metric::Margin.to_string());
+            let fit = anchored::fit(&aligned, training)?;
+            if !fit.learned_features.add_to_outputs() {
+                let margin = ScoreSource::Metric(Metric::Margin.to_string());
                 let prioritiser = Prioritiser::new(&Method::Staged, margin, None, Some(shortage));
-                return Ok((prioritiser, fit.on_features));
+                return Ok((prioritiser, fit.feature_time));
             }
             (fit, Some(Note::Uncalibrated { labelled: known.rows.len() }))
         }
     };
-    let Fit { families, evidence, model, on_features } = fit;
-    let basis = Basis::Learned(Box::new(Learned { schema, families, evidence: Some(evidence) }));
-    Ok((Prioritiser::new(&Method::Staged, basis, Some(Arc::new(model)), note), on_features))
+    let StagedFit { families, learned_features, model, feature_time } = fit;
+    let recipe = FeatureRecipe { schema, families, learned_features: Some(learned_features) };
+    let source = ScoreSource::Learned(Box::new(recipe));
+    Ok((Prioritiser::new(&Method::Staged, source, Some(Arc::new(model)), note), feature_time))
 }
 
 /// Why these labels are too few for a probability, if they are.
-fn shortage(inputs: &Inputs<'_>, known: &Known) -> Option<Note> {
+fn shortage(inputs: &Inputs<'_>, known: &KnownLabels) -> Option<Note> {
     let (labelled, mistakes) = (known.rows.len(), known.mistakes());
     if mistakes.min(labelled - mistakes) < FEWEST_OF_A_KIND {
         return Some(Note::TooFewLabels { labelled, mistakes });

@@ -6,13 +6,13 @@ use faultrank_core::{Progress, Ranking, Scale};
 use serde::Serialize;
 
 use super::fitted::Prioritiser;
-use super::recipe::{Basis, Calibration};
+use super::recipe::{Calibration, ScoreSource};
 use crate::error::Error;
 use crate::inputs::Inputs;
 use crate::labels::Labels;
 use crate::method::Method;
 use crate::note::Note;
-use crate::staged::evidence::Evidence;
+use crate::staged::learned_features::LearnedFeatures;
 
 /// The result of [`rank`] or [`Prioritiser::rank`].
 #[derive(Clone, Debug, Serialize)]
@@ -74,44 +74,42 @@ impl Prioritiser {
         labels: &Labels,
         progress: &dyn Progress,
     ) -> Result<Ranked, Error> {
-        labels.mistakes(inputs)?;
+        labels.check_against(inputs)?;
         let mut notes = Vec::from_iter(self.note());
         let mut scale = self.scale();
         if let Some(difference) = self.drift(inputs)? {
             notes.push(Note::Drifted(difference));
             scale = Scale::Raw;
         }
-        let evidence = match &self.recipe.basis {
-            Basis::Learned(learned) => learned.evidence.as_ref(),
+        // Only the default has learned features, and only its probabilities are calibrated.
+        let learned_features = match &self.recipe.source {
+            ScoreSource::Learned(recipe) => recipe.learned_features.as_ref(),
             _ => None,
         };
-        // A score that was fitted to labels is near enough to log-odds to choose between two classes.
-        let is_fitted =
-            self.scale() == Scale::Probability || evidence.is_some_and(Evidence::has_probes);
-        let mut is_calibrated = evidence.is_some() && scale == Scale::Probability;
+        let mut is_calibrated = learned_features.is_some() && scale == Scale::Probability;
         if is_calibrated && matches!(self.recipe.calibration, Calibration::Unknown) {
             notes.push(Note::DriftUnknown);
             is_calibrated = false;
         }
+        // A score that was fitted to labels is near enough to log-odds to choose between two classes.
+        let scores_are_log_odds = self.scale() == Scale::Probability
+            || learned_features.is_some_and(LearnedFeatures::has_probes);
 
         let rows = labels.unlabelled();
         let raw = self.raw_scores(inputs, &rows, progress)?;
         let mut order = Vec::with_capacity(rows.len());
         // Log-odds still order rows whose probabilities round to the same number.
-        for (index, raw_score) in Ranking::new(raw.scores)?.iter() {
-            let row = rows[index];
+        for (position, raw_score) in Ranking::new(raw.scores)?.iter() {
+            let row = rows[position];
             let score = self.on_scale(raw_score, scale);
             let predicted = inputs.probabilities().predicted()[row];
-            let log_odds = is_fitted.then_some(raw_score);
-            let rival = raw.rivals.get(index).filter(|rival| rival.beats_prediction(log_odds));
-            let suggested = rival.map_or(predicted, |rival| rival.class);
-            order.push(RankedInput {
-                row,
-                score,
-                predicted,
-                suggested,
-                probability: is_calibrated.then_some(score),
-            });
+            let log_odds = scores_are_log_odds.then_some(raw_score);
+            let suggested = match raw.runners_up.get(position) {
+                Some(runner_up) if runner_up.beats_prediction(log_odds) => runner_up.class,
+                _ => predicted,
+            };
+            let probability = is_calibrated.then_some(score);
+            order.push(RankedInput { row, score, predicted, suggested, probability });
         }
         Ok(Ranked { prioritiser: self.clone(), order, scale, notes })
     }

@@ -3,21 +3,23 @@
 use faultrank_core::Features;
 use serde::{Deserialize, Serialize};
 
-use crate::baselines::Fitted;
+use crate::aligned::AlignedInputs;
+use crate::baselines::FittedBaseline;
 use crate::disagreement::Disagreement;
 use crate::error::Error;
 use crate::family::Family;
 use crate::note::Note;
 use crate::profile::Profile;
-use crate::rival::Rival;
-use crate::schema::{Reader, Schema};
-use crate::staged::evidence::Evidence;
+use crate::runner_up::RunnerUp;
+use crate::schema::Schema;
+use crate::staged::learned_features::LearnedFeatures;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Recipe {
     pub(super) method: String,
     pub(super) note: Option<Note>,
-    pub(super) basis: Basis,
+    #[serde(rename = "basis")]
+    pub(super) source: ScoreSource,
     #[serde(default)]
     pub(super) calibration: Calibration,
 }
@@ -25,14 +27,15 @@ pub(super) struct Recipe {
 /// What scores come from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Basis {
-    /// By name.
+pub(super) enum ScoreSource {
+    /// An uncertainty metric, by name.
     Metric(String),
     Random {
         seed: u64,
     },
-    Learned(Box<Learned>),
-    Baseline(Box<Fitted>),
+    /// A ranker, on these features.
+    Learned(Box<FeatureRecipe>),
+    Baseline(Box<FittedBaseline>),
     Disagreement(Disagreement),
 }
 
@@ -51,22 +54,24 @@ pub(super) enum Calibration {
 
 /// How a ranker's features are made: the families' columns, then any learned ones.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Learned {
+pub(super) struct FeatureRecipe {
     pub(super) schema: Schema,
     pub(super) families: Vec<Family>,
-    pub(super) evidence: Option<Evidence>,
+    /// Only the default has these.
+    #[serde(rename = "evidence")]
+    pub(super) learned_features: Option<LearnedFeatures>,
 }
 
-impl Learned {
-    /// The rows' features, and their rivals if the method learned about classes.
+impl FeatureRecipe {
+    /// The rows' features, and their runners-up if the method learned about classes.
     pub(super) fn features(
         &self,
-        reader: &Reader<'_, '_>,
+        aligned: &AlignedInputs<'_, '_>,
         rows: &[usize],
-    ) -> Result<(Features<'static>, Vec<Rival>), Error> {
-        match &self.evidence {
-            Some(evidence) => evidence.features(reader, &self.families, rows),
-            None => Ok((reader.features(&self.families, rows)?, Vec::new())),
+    ) -> Result<(Features<'static>, Vec<RunnerUp>), Error> {
+        match &self.learned_features {
+            Some(learned) => learned.features(aligned, &self.families, rows),
+            None => Ok((aligned.features(&self.families, rows)?, Vec::new())),
         }
     }
 }

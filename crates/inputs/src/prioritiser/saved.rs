@@ -9,7 +9,7 @@ use faultrank_rankers::Model;
 use serde::{Deserialize, Serialize};
 
 use super::fitted::Prioritiser;
-use super::recipe::{Basis, Calibration, Learned, Recipe};
+use super::recipe::{Calibration, FeatureRecipe, Recipe, ScoreSource};
 use crate::error::Error;
 use crate::family::Family;
 
@@ -25,8 +25,8 @@ struct Saved<R, M> {
 impl Prioritiser {
     /// The prioritiser as JSON, which every later release will load with the same scores.
     ///
-    /// It holds no ids and no names of groups. The default's holds the features and classes of up to
-    /// 1,024 labelled inputs and the embeddings of a few thousand others, and a
+    /// It holds no ids and no names of groups. The default's holds the features and classes of about
+    /// a thousand labelled inputs and the embeddings of a few thousand others, and a
     /// [`Baseline`](crate::baselines::Baseline)'s those of every labelled input.
     ///
     /// # Errors
@@ -45,26 +45,29 @@ impl Prioritiser {
     /// If the text is not a prioritiser, is from a later release, or is cut short or damaged.
     pub fn from_json(text: &str) -> Result<Self, Error> {
         let Saved::<Recipe, Model> { recipe, model } = FORMAT.load(text)?;
-        let is_whole = match &recipe.basis {
-            Basis::Learned(learned) => {
-                model.as_ref().is_some_and(|model| learned.fits(model, &recipe.calibration))
-            }
-            Basis::Baseline(baseline) => model.is_none() && baseline.is_whole(),
+        let is_valid = match &recipe.source {
+            ScoreSource::Learned(features) => model
+                .as_ref()
+                .is_some_and(|model| features.is_valid_for(model, &recipe.calibration)),
+            ScoreSource::Baseline(baseline) => model.is_none() && baseline.is_valid(),
             _ => model.is_none(),
         };
         let ranker = model.map(|model| Arc::new(model) as Arc<dyn Ranker>);
-        if is_whole { Ok(Self { recipe, ranker }) } else { Err(Error::Damaged) }
+        if is_valid { Ok(Self { recipe, ranker }) } else { Err(Error::Damaged) }
     }
 }
 
-impl Learned {
+impl FeatureRecipe {
     /// Whether loaded parts are as a fit leaves them. A repeated family or a bare count of columns
     /// would let a small file ask for any amount of memory.
-    fn fits(&self, model: &Model, calibration: &Calibration) -> bool {
+    fn is_valid_for(&self, model: &Model, calibration: &Calibration) -> bool {
         HashSet::<&Family>::from_iter(&self.families).len() == self.families.len()
             && model.columns().is_named()
-            && self.schema.is_whole()
-            && !matches!(calibration, Calibration::Holds(profile) if !profile.fits(&self.schema))
-            && self.evidence.as_ref().is_none_or(|evidence| evidence.fits(&self.schema))
+            && self.schema.is_valid()
+            && !matches!(calibration, Calibration::Holds(profile) if !profile.is_valid_for(&self.schema))
+            && self
+                .learned_features
+                .as_ref()
+                .is_none_or(|learned| learned.is_valid_for(&self.schema))
     }
 }

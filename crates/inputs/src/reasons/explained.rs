@@ -1,6 +1,5 @@
 //! Shapley values against the ranked inputs, summed by topic and put into words.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use faultrank_core::{Progress, Ranker};
@@ -8,24 +7,29 @@ use faultrank_explain::{Explainer, Explanation, Sampling};
 use faultrank_rankers::Model;
 use serde::Serialize;
 
-use super::facts::Facts;
+use super::facts::{Facts, Neighbours};
 use super::reason::{LabelledNeighbour, Reason};
 use super::topic::Topic;
+use crate::aligned::AlignedInputs;
 use crate::error::Error;
 use crate::family::Family;
 use crate::inputs::Inputs;
-use crate::labels::{Known, Labels};
+use crate::labels::{KnownLabels, Labels};
+use crate::matrices::pick;
 use crate::method::Method;
 use crate::neighbours::nearest;
 use crate::prioritiser::ranked::{Ranked, RankedInput};
 use crate::sampling::thinned;
 use crate::schema::Schema;
+use crate::sorting::sorted_by;
 use crate::space::Space;
 use crate::staged::landmarks::NEIGHBOURS;
 
 /// A topic with less than this share of what raises a score is not worth a sentence.
 const SMALLEST_SHARE: f64 = 0.1;
 const MOST_REASONS: usize = 3;
+/// Neighbours are looked for among at most so many of the labelled inputs.
+const MOST_LABELLED: usize = 20_000;
 
 /// One of the first inputs of an order, with why it is there.
 #[derive(Clone, Debug, Serialize)]
@@ -42,8 +46,6 @@ pub struct Explained {
     pub explanation: Option<Explanation>,
 }
 
-type Neighbours = BTreeMap<Family, Vec<LabelledNeighbour>>;
-
 impl Ranked {
     /// The first `count` inputs with their reasons, for any method and any ranker. Give the inputs
     /// and the labels that were ranked.
@@ -57,7 +59,7 @@ impl Ranked {
         count: usize,
         progress: &dyn Progress,
     ) -> Result<Vec<Explained>, Error> {
-        let known = &Known::new(inputs, labels)?;
+        let known = &KnownLabels::new(inputs, labels)?;
         faultrank_core::Error::check_length(
             "unlabelled inputs",
             self.order.len(),
@@ -73,13 +75,12 @@ impl Ranked {
             None => Vec::new().into_iter(),
         };
         let mut explained = Vec::with_capacity(rows.len());
-        for (&input, mut neighbours) in first.iter().zip(labelled_neighbours(inputs, known, &rows)?)
-        {
+        for (&input, neighbours) in first.iter().zip(labelled_neighbours(inputs, known, &rows)?) {
             let facts = Facts { inputs, known, input, neighbours: &neighbours };
             let explanation = explanations.next();
             let amounts = explanation.as_ref().map_or_else(|| self.only_topic(), by_topic);
             let reasons = reasons(&facts, amounts);
-            let neighbours = neighbours.remove(&Family::Embedding).unwrap_or_default();
+            let neighbours = neighbours.by(Family::Embedding).unwrap_or_default().to_vec();
             explained.push(Explained { input, reasons, neighbours, explanation });
         }
         Ok(explained)
@@ -95,9 +96,8 @@ impl Ranked {
         let is_exact = Model::of(ranker).is_some();
         let ranked: Vec<usize> = self.order.iter().map(|input| input.row).collect();
         // Sampled values cost two scores for each column, order and background row.
-        let background = self
-            .prioritiser
-            .features(inputs, &thinned(&ranked, if is_exact { 256 } else { 16 }))?;
+        let background_rows = thinned(&ranked, if is_exact { 256 } else { 16 });
+        let background = self.prioritiser.features(inputs, &background_rows)?;
         let explainer = Explainer::new(ranker, &background)?.with_progress(progress);
         let features = self.prioritiser.features(inputs, rows)?;
         Ok(if is_exact {
@@ -120,11 +120,15 @@ impl Ranked {
 }
 
 fn by_topic(explanation: &Explanation) -> Vec<(Topic, f64)> {
-    let mut amounts = BTreeMap::<Topic, f64>::new();
+    let mut amounts: Vec<(Topic, f64)> = Vec::new();
     for contribution in explanation.contributions() {
-        *amounts.entry(Topic::of(&contribution.name)).or_default() += contribution.amount;
+        let topic = Topic::of(&contribution.name);
+        match amounts.binary_search_by(|(own, _)| own.cmp(&topic)) {
+            Ok(place) => amounts[place].1 += contribution.amount,
+            Err(place) => amounts.insert(place, (topic, contribution.amount)),
+        }
     }
-    amounts.into_iter().collect()
+    amounts
 }
 
 fn reasons(facts: &Facts<'_, '_>, mut amounts: Vec<(Topic, f64)>) -> Vec<Reason> {
@@ -143,7 +147,7 @@ fn reasons(facts: &Facts<'_, '_>, mut amounts: Vec<(Topic, f64)>) -> Vec<Reason>
             None => reasons.push(Reason { text, share: amount / total }),
         }
     }
-    reasons.sort_by(|a, b| b.share.total_cmp(&a.share));
+    let mut reasons = sorted_by(&reasons, &|reason| -reason.share);
     let weighty = reasons.iter().filter(|reason| reason.share >= SMALLEST_SHARE).count();
     reasons.truncate(weighty.clamp(1, MOST_REASONS));
     reasons
@@ -152,31 +156,42 @@ fn reasons(facts: &Facts<'_, '_>, mut amounts: Vec<(Topic, f64)>) -> Vec<Reason>
 /// For each of these rows, its nearest labelled inputs by each family that a probe may use.
 fn labelled_neighbours(
     inputs: &Inputs<'_>,
-    known: &Known,
+    known: &KnownLabels,
     rows: &[usize],
 ) -> Result<Vec<Neighbours>, Error> {
-    let mut all = vec![Neighbours::new(); rows.len()];
+    let mut all = vec![Neighbours::default(); rows.len()];
+    if known.rows.is_empty() {
+        return Ok(all);
+    }
+    let positions = thinned(&Vec::from_iter(0..known.rows.len()), MOST_LABELLED);
+    let labelled = pick(&known.rows, &positions);
     let schema = Schema::of(inputs, &inputs.families());
-    let reader = schema.read(inputs)?;
-    let positions = thinned(&Vec::from_iter(0..known.rows.len()), 20_000);
-    let labelled: Vec<usize> = positions.iter().map(|&at| known.rows[at]).collect();
-    let outputs = inputs.features(Family::Embedding).is_none().then_some(Family::Prediction);
-    for family in schema.supplied().chain(outputs).filter(|_| !labelled.is_empty()) {
-        let Some(space) = Space::fit(&reader, family) else { continue };
-        let [queries, references] = [rows, &labelled].map(|rows| space.points(&reader, rows));
-        for (own, found) in
-            all.iter_mut().zip(nearest(queries.view(), references.view(), NEIGHBOURS, &|_, _| true))
-        {
-            let found =
-                found.iter().map(|near| positions[near.index]).map(|at| LabelledNeighbour {
-                    row: known.rows[at],
-                    class: known.classes[at],
-                    is_mistake: known.is_mistake[at],
-                });
-            own.insert(family, found.collect());
+    let needed_rows = [rows, &labelled, &Space::training_rows(inputs)].concat();
+    let aligned = AlignedInputs::for_rows(&schema, inputs, &needed_rows)?;
+    let mut families = schema.supplied();
+    if !families.contains(&Family::Embedding) {
+        families.push(Family::Prediction);
+    }
+    for family in families {
+        let Some(space) = Space::fit(&aligned, family) else { continue };
+        let queries = space.points(&aligned, rows);
+        let references = space.points(&aligned, &labelled);
+        let found = nearest(queries.view(), references.view(), NEIGHBOURS, &|_, _| true);
+        for (neighbours, found) in all.iter_mut().zip(found) {
+            let labelled =
+                found.iter().map(|near| labelled_neighbour(known, positions[near.index]));
+            neighbours.add(family, labelled.collect());
         }
     }
     Ok(all)
+}
+
+fn labelled_neighbour(known: &KnownLabels, position: usize) -> LabelledNeighbour {
+    LabelledNeighbour {
+        row: known.rows[position],
+        class: known.classes[position],
+        is_mistake: known.is_mistake[position],
+    }
 }
 
 /// The reasons, between semicolons.

@@ -1,7 +1,5 @@
 //! Sentences about one input. Each states a fact that a reader can check.
 
-use std::collections::BTreeMap;
-
 use faultrank_core::Features;
 use faultrank_explain::Figure;
 
@@ -10,20 +8,36 @@ use super::topic::Topic;
 use crate::disagreement::Disagreement;
 use crate::family::Family;
 use crate::inputs::Inputs;
-use crate::labels::Known;
+use crate::labels::KnownLabels;
 use crate::prioritiser::ranked::RankedInput;
+use crate::runner_up::best_other_class;
 
 /// Fewer neighbours than this are no reason.
 const FEWEST_NEIGHBOURS: usize = 3;
 /// Above this confidence the classifier does not seem to hesitate.
 const SURE: f64 = 0.9;
 
+/// An input's nearest labelled inputs by each family, nearest first.
+#[derive(Clone, Default)]
+pub(super) struct Neighbours(Vec<(Family, Vec<LabelledNeighbour>)>);
+
+impl Neighbours {
+    pub(super) fn add(&mut self, family: Family, nearest: Vec<LabelledNeighbour>) {
+        self.0.push((family, nearest));
+    }
+
+    pub(super) fn by(&self, family: Family) -> Option<&[LabelledNeighbour]> {
+        let (_, nearest) = self.0.iter().find(|(own, _)| *own == family)?;
+        Some(nearest)
+    }
+}
+
+/// What is known of one ranked input.
 pub(super) struct Facts<'f, 'a> {
     pub(super) inputs: &'f Inputs<'a>,
-    pub(super) known: &'f Known,
+    pub(super) known: &'f KnownLabels,
     pub(super) input: RankedInput,
-    /// Its nearest labelled inputs by each family, nearest first.
-    pub(super) neighbours: &'f BTreeMap<Family, Vec<LabelledNeighbour>>,
+    pub(super) neighbours: &'f Neighbours,
 }
 
 impl Facts<'_, '_> {
@@ -48,9 +62,9 @@ impl Facts<'_, '_> {
 
     fn doubt(&self) -> String {
         let own = self.inputs.probabilities().select_rows(&[self.input.row]).to_array();
-        let (own, first) = (own.row(0), self.input.predicted);
-        let others = (0..own.len()).filter(|&class| class != first);
-        let second = others.min_by(|&a, &b| own[b].total_cmp(&own[a])).unwrap_or(first);
+        let own = own.row(0).to_vec();
+        let first = self.input.predicted;
+        let second = best_other_class(&own, first);
         if own[first] < SURE {
             let [first, second] = [first, second]
                 .map(|class| format!("{} ({:.0}%)", self.class(class), 100.0 * own[class]));
@@ -72,12 +86,12 @@ impl Facts<'_, '_> {
     fn other_class(&self, family: Option<Family>) -> Option<String> {
         let suggested = self.suggestion()?;
         // Neighbours that agree say the same more concretely.
-        let nearest = self.neighbours.get_key_value(&family.unwrap_or(Family::Embedding));
-        if let Some((&family, neighbours)) = nearest {
+        let neighbours_family = family.unwrap_or(Family::Embedding);
+        if let Some(neighbours) = self.neighbours.by(neighbours_family) {
             let agreeing =
                 neighbours.iter().filter(|near| near.class == self.input.suggested).count();
             if 2 * agreeing >= neighbours.len().max(2 * FEWEST_NEIGHBOURS) {
-                return self.neighbour_classes(family);
+                return self.neighbour_classes(neighbours_family);
             }
         }
         Some(match family {
@@ -91,14 +105,15 @@ impl Facts<'_, '_> {
     }
 
     fn neighbour_classes(&self, family: Family) -> Option<String> {
-        let neighbours = self.neighbours.get(&family)?;
-        let mut counts = BTreeMap::<usize, usize>::new();
+        let neighbours = self.neighbours.by(family)?;
+        let mut counts = vec![0; self.inputs.classes().len()];
         for neighbour in neighbours.iter().filter(|own| own.class != self.input.predicted) {
-            *counts.entry(neighbour.class).or_default() += 1;
+            counts[neighbour.class] += 1;
         }
-        let others: usize = counts.values().sum();
-        let (&class, &count) =
-            counts.iter().max_by_key(|&(&class, &count)| (count, class == self.input.suggested))?;
+        let others: usize = counts.iter().sum();
+        let class = (0..counts.len())
+            .max_by_key(|&class| (counts[class], class == self.input.suggested))?;
+        let count = counts[class];
         let nearest = nearest(neighbours.len(), family);
         if count >= FEWEST_NEIGHBOURS && 2 * count >= others {
             return Some(format!("{count} of {nearest} are {}", self.class(class)));
@@ -108,7 +123,7 @@ impl Facts<'_, '_> {
     }
 
     fn neighbour_mistakes(&self, family: Family) -> Option<String> {
-        let neighbours = self.neighbours.get(&family)?;
+        let neighbours = self.neighbours.by(family)?;
         let count = neighbours.iter().filter(|neighbour| neighbour.is_mistake).count();
         let nearest = nearest(neighbours.len(), family);
         (count >= FEWEST_NEIGHBOURS)
@@ -117,10 +132,14 @@ impl Facts<'_, '_> {
 
     fn class_risk(&self) -> Option<String> {
         let predicted = self.inputs.probabilities().predicted();
-        let outcomes = self.known.rows.iter().zip(&self.known.is_mistake);
-        let alike = outcomes.filter(|&(&row, _)| predicted[row] == self.input.predicted);
-        let (labelled, wrong) =
-            (alike.clone().count(), alike.filter(|&(_, &is_mistake)| is_mistake).count());
+        let mut labelled = 0;
+        let mut wrong = 0;
+        for (&row, &is_mistake) in self.known.rows.iter().zip(&self.known.is_mistake) {
+            if predicted[row] == self.input.predicted {
+                labelled += 1;
+                wrong += usize::from(is_mistake);
+            }
+        }
         let class = self.class(self.input.predicted);
         Some(match wrong {
             0 => format!("predictions of {class} have often been wrong"),
@@ -150,10 +169,8 @@ impl Facts<'_, '_> {
         } else if value.is_nan() {
             return Some(format!("its {name} is missing"));
         }
-        let percent = |holds: &dyn Fn(f64) -> bool| {
-            100 * values.iter().filter(|&&other| holds(other)).count() / values.len()
-        };
-        let (below, above) = (percent(&|other| other < value), percent(&|other| other > value));
+        let below = 100 * values.iter().filter(|&&other| other < value).count() / values.len();
+        let above = 100 * values.iter().filter(|&&other| other > value).count() / values.len();
         let (side, percent) = if below >= above { ("higher", below) } else { ("lower", above) };
         Some(format!("its {name} is {}, {side} than for {percent}% of the inputs", Figure(value)))
     }

@@ -36,16 +36,21 @@ impl Topic {
         }
     }
 
+    /// The names are those of the default's [learned features](crate::staged::learned_features).
     fn of_learned(name: &str) -> Self {
-        let (first, rest) = name.split_once('_').unwrap_or_default();
-        match (Family::named(first), first, rest) {
-            (Some(family), _, "prefers_other_class") => Self::OtherClass(Some(family)),
-            (Some(family), _, "neighbours_wrong") => Self::NeighbourMistakes(family),
-            (Some(family), ..) => Self::NeighbourClasses(family),
-            (_, "odds", "of_other_class") => Self::OtherClass(None),
-            (_, "odds", _) => Self::Cluster,
-            (_, "class", _) => Self::ClassRisk,
-            (_, "passes", _) => Self::Passes,
+        let (prefix, rest) = name.split_once('_').unwrap_or_default();
+        if let Some(family) = Family::named(prefix) {
+            return match rest {
+                "prefers_other_class" => Self::OtherClass(Some(family)),
+                "neighbours_wrong" => Self::NeighbourMistakes(family),
+                _ => Self::NeighbourClasses(family),
+            };
+        }
+        match name {
+            "odds_of_other_class" => Self::OtherClass(None),
+            "odds_without_labels" => Self::Cluster,
+            "class_risk" => Self::ClassRisk,
+            _ if prefix == "passes" => Self::Passes,
             _ => Self::Doubt,
         }
     }

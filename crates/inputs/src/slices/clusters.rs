@@ -1,15 +1,17 @@
 //! Slices by clusters of embeddings: k-means from a k-means++ start (Arthur and Vassilvitskii, 2007).
 
 use faultrank_core::{Progress, seeded};
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, aview1};
+use ndarray_stats::QuantileExt;
 use rand::Rng;
 
-use super::results::{Candidate, SliceKind};
+use super::results::{CandidateSlice, SliceKind};
+use crate::aligned::AlignedInputs;
 use crate::error::Error;
 use crate::family::Family;
-use crate::neighbours::nearest;
+use crate::matrices::{self, add_scaled, dot};
+use crate::neighbours::{nearest, squared_lengths};
 use crate::sampling::sample;
-use crate::schema::Reader;
 use crate::space::Space;
 
 /// Broad and narrow slices both matter, so the inputs are clustered several times.
@@ -17,29 +19,30 @@ const CLUSTER_COUNTS: [usize; 3] = [8, 32, 96];
 /// A clustering is tried if its clusters hold this many labelled inputs on average.
 const LABELS_IN_CLUSTER: usize = 10;
 const ROUNDS: usize = 10;
+/// The inputs that the centres are fitted to, and that are assigned to them at a time.
+const BLOCK: usize = 8192;
 
 /// The clusters, if there are embeddings.
 pub(super) fn candidates(
-    reader: &Reader<'_, '_>,
+    aligned: &AlignedInputs<'_, '_>,
     source: usize,
     labelled: &[usize],
     seed: u64,
     progress: &dyn Progress,
-) -> Result<Vec<Candidate>, Error> {
-    let Some(space) = Space::fit(reader, Family::Embedding) else { return Ok(Vec::new()) };
-    let rows = Vec::from_iter(0..reader.inputs.rows());
-    let training = space.points(reader, &sample(rows.len(), 8192));
+) -> Result<Vec<CandidateSlice>, Error> {
+    let Some(space) = Space::fit(aligned, Family::Embedding) else { return Ok(Vec::new()) };
+    let rows = Vec::from_iter(0..aligned.inputs.rows());
+    let training = space.points(aligned, &sample(rows.len(), BLOCK));
     let counts =
         CLUSTER_COUNTS.into_iter().filter(|count| count * LABELS_IN_CLUSTER <= labelled.len());
-    let centres: Vec<Array2<f32>> =
-        counts.map(|count| k_means(training.view(), count, seed)).collect();
+    let centres: Vec<Array2<f32>> = counts.map(|count| k_means(&training, count, seed)).collect();
 
     let mut assignments = vec![Vec::with_capacity(rows.len()); centres.len()];
-    for rows in rows.chunks(8192) {
-        progress.report("clustering the embeddings", rows[0], reader.inputs.rows())?;
-        let points = space.points(reader, rows);
+    for rows in rows.chunks(BLOCK) {
+        progress.report("clustering the embeddings", rows[0], aligned.inputs.rows())?;
+        let points = space.points(aligned, rows);
         for (assigned, centres) in assignments.iter_mut().zip(&centres) {
-            assigned.extend(assign(points.view(), centres.view()));
+            assigned.extend(assign(&points, centres));
         }
     }
 
@@ -48,14 +51,14 @@ pub(super) fn candidates(
         for cluster in 0..centres.nrows() {
             let own: Vec<usize> =
                 rows.iter().copied().filter(|&row| assigned[row] == cluster).collect();
-            candidates.push(Candidate {
+            candidates.push(CandidateSlice {
                 kind: SliceKind::Cluster,
                 source,
                 description: format!(
                     "cluster {} of {}, {}",
                     cluster + 1,
                     centres.nrows(),
-                    make_up(reader, &own)
+                    commonest_prediction(aligned, &own)
                 ),
                 size: own.len(),
                 members: (0..labelled.len())
@@ -68,55 +71,69 @@ pub(super) fn candidates(
 }
 
 /// Such as `71% predicted as coat`.
-fn make_up(reader: &Reader<'_, '_>, rows: &[usize]) -> String {
-    let mut counts = vec![0_usize; reader.inputs.classes().len()];
+fn commonest_prediction(aligned: &AlignedInputs<'_, '_>, rows: &[usize]) -> String {
+    let mut counts = vec![0_usize; aligned.inputs.classes().len()];
     for &row in rows {
-        counts[reader.inputs.probabilities().predicted()[row]] += 1;
+        counts[aligned.inputs.probabilities().predicted()[row]] += 1;
     }
-    let commonest = (0..counts.len()).rev().max_by_key(|&class| counts[class]).unwrap_or(0);
+    let commonest = aview1(&counts).argmax().unwrap_or(0);
     let percent = 100.0 * counts[commonest] as f64 / rows.len().max(1) as f64;
-    format!("{percent:.0}% predicted as {}", reader.inputs.class_in_words(commonest))
+    format!("{percent:.0}% predicted as {}", aligned.inputs.class_in_words(commonest))
 }
 
-fn k_means(points: ArrayView2<'_, f32>, count: usize, seed: u64) -> Array2<f32> {
-    let mut centres = points.select(Axis(0), &spread_out(points, count, seed));
+/// The centres, by Lloyd's algorithm. One that loses all its points stays where it is.
+fn k_means(points: &Array2<f32>, count: usize, seed: u64) -> Array2<f32> {
+    let mut centres = matrices::select_rows(points, &first_centres(points, count, seed));
     for _ in 0..ROUNDS {
         let mut sums = Array2::<f32>::zeros(centres.dim());
         let mut sizes = vec![0.0; count];
-        for (point, cluster) in points.rows().into_iter().zip(assign(points, centres.view())) {
-            sums.row_mut(cluster).scaled_add(1.0, &point);
+        for (row, cluster) in assign(points, &centres).into_iter().enumerate() {
+            add_scaled(matrices::row_mut(&mut sums, cluster), 1.0, matrices::row(points, row));
             sizes[cluster] += 1.0;
         }
         for cluster in (0..count).filter(|&cluster| sizes[cluster] > 0.0) {
-            centres.row_mut(cluster).assign(&(&sums.row(cluster) / sizes[cluster]));
+            let centre = matrices::row_mut(&mut centres, cluster);
+            for (coordinate, sum) in centre.iter_mut().zip(matrices::row(&sums, cluster)) {
+                *coordinate = sum / sizes[cluster];
+            }
         }
     }
     centres
 }
 
-/// Each further point is drawn with a chance that follows its squared distance from those so far.
-fn spread_out(points: ArrayView2<'_, f32>, count: usize, seed: u64) -> Vec<usize> {
+/// k-means++: each point is drawn with a chance that follows its squared distance from those so far.
+fn first_centres(points: &Array2<f32>, count: usize, seed: u64) -> Vec<usize> {
+    /// A squared distance beyond any usual one, which makes the first draw uniform.
+    const FAR: f32 = 100.0;
     let mut rng = seeded(seed, 4);
-    let lengths = crate::neighbours::squared_lengths(points);
-    let mut distances = vec![100.0_f32; points.nrows()];
+    let lengths = squared_lengths(points.view());
+    let mut distances = vec![FAR; points.nrows()];
     let mut chosen = Vec::with_capacity(count);
     for _ in 0..count {
-        let mut target = rng.random::<f32>() * distances.iter().sum::<f32>();
-        let passes_target = |distance: &f32| {
-            target -= distance;
-            target < 0.0
-        };
-        let next = distances.iter().position(passes_target).unwrap_or(0);
-        let products = points.dot(&points.row(next));
-        for ((distance, length), product) in distances.iter_mut().zip(&lengths).zip(products) {
-            *distance = distance.min((length + lengths[next] - 2.0 * product).max(0.0));
+        let next = weighted_index(&distances, rng.random());
+        for (row, distance) in distances.iter_mut().enumerate() {
+            let product = dot(matrices::row(points, row), matrices::row(points, next));
+            *distance = distance.min((lengths[row] + lengths[next] - 2.0 * product).max(0.0));
         }
         chosen.push(next);
     }
     chosen
 }
 
-fn assign(points: ArrayView2<'_, f32>, centres: ArrayView2<'_, f32>) -> Vec<usize> {
-    let found = nearest(points, centres, 1, &|_, _| true);
+/// The index at which the running sum of the weights passes this share of their total.
+fn weighted_index(weights: &[f32], share: f32) -> usize {
+    let mut left = share * weights.iter().sum::<f32>();
+    for (index, weight) in weights.iter().enumerate() {
+        left -= weight;
+        if left < 0.0 {
+            return index;
+        }
+    }
+    0
+}
+
+/// Each point's nearest centre.
+fn assign(points: &Array2<f32>, centres: &Array2<f32>) -> Vec<usize> {
+    let found = nearest(points.view(), centres.view(), 1, &|_, _| true);
     found.iter().map(|found| found.first().map_or(0, |near| near.index)).collect()
 }

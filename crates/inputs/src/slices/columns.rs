@@ -1,10 +1,10 @@
 //! Slices by the values and the words in the user's columns.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 
 use faultrank_core::Features;
 
-use super::results::{Candidate, SliceKind};
+use super::results::{CandidateSlice, SliceKind};
 
 /// A column with no more distinct numbers than this is taken value by value.
 const FEW_VALUES: usize = 12;
@@ -65,30 +65,31 @@ impl Attribute {
     }
 
     /// Its slices that hold any of the `labelled` rows.
-    pub(super) fn candidates(&self, source: usize, labelled: &[usize]) -> Vec<Candidate> {
-        let column = Column { name: &self.name, source, labelled };
+    pub(super) fn candidates(&self, source: usize, labelled: &[usize]) -> Vec<CandidateSlice> {
+        let slicer = Slicer { name: &self.name, source, labelled };
         match &self.values {
-            Values::Numbers(values) => column.of_numbers(values),
-            Values::Texts(values) => column.of_texts(values),
+            Values::Numbers(values) => slicer.of_numbers(values),
+            Values::Texts(values) => slicer.of_texts(values),
         }
     }
 }
 
-struct Column<'c> {
+/// Makes the slices of one attribute.
+struct Slicer<'c> {
     name: &'c str,
     source: usize,
     labelled: &'c [usize],
 }
 
-impl Column<'_> {
-    fn of_numbers(&self, values: &[f64]) -> Vec<Candidate> {
+impl Slicer<'_> {
+    fn of_numbers(&self, values: &[f64]) -> Vec<CandidateSlice> {
         let name = self.name;
         let mut candidates =
             vec![self.matching(values, format!("{name} is missing"), &f64::is_nan)];
         // Adding zero turns −0 into +0.
-        let mut sorted: Vec<f64> =
+        let present: Vec<f64> =
             values.iter().filter(|own| !own.is_nan()).map(|own| own + 0.0).collect();
-        sorted.sort_unstable_by(f64::total_cmp);
+        let sorted = crate::sorting::sorted(&present);
         let mut distinct = sorted.clone();
         distinct.dedup();
         if distinct.len() <= FEW_VALUES {
@@ -98,9 +99,9 @@ impl Column<'_> {
             }
             return candidates;
         }
-        let at = |share: f64| sorted[(share * sorted.len() as f64) as usize];
-        let spread = at(0.9) - at(0.1);
-        let mut cuts = CUTS.map(|share| rounded(at(share), spread)).to_vec();
+        let quantile = |share: f64| sorted[(share * sorted.len() as f64) as usize];
+        let spread = quantile(0.9) - quantile(0.1);
+        let mut cuts = CUTS.map(|share| rounded(quantile(share), spread)).to_vec();
         cuts.dedup();
         for (index, &cut) in cuts.iter().enumerate() {
             candidates.push(self.matching(values, format!("{name} ≤ {cut}"), &|own| own <= cut));
@@ -120,8 +121,8 @@ impl Column<'_> {
         values: &[f64],
         description: String,
         holds: &dyn Fn(f64) -> bool,
-    ) -> Candidate {
-        Candidate {
+    ) -> CandidateSlice {
+        CandidateSlice {
             kind: SliceKind::Column,
             source: self.source,
             description,
@@ -132,9 +133,9 @@ impl Column<'_> {
         }
     }
 
-    fn of_texts(&self, values: &[String]) -> Vec<Candidate> {
+    fn of_texts(&self, values: &[String]) -> Vec<CandidateSlice> {
         let name = self.name;
-        let whole = |text: &str| BTreeSet::from([text.trim().to_owned()]);
+        let whole = |text: &str| HashSet::from([text.trim().to_owned()]);
         let mut candidates = self.by_key(values, SliceKind::Column, &whole);
         for candidate in &mut candidates {
             candidate.description = match &*candidate.description {
@@ -156,35 +157,32 @@ impl Column<'_> {
         &self,
         values: &[String],
         kind: SliceKind,
-        keys: &dyn Fn(&str) -> BTreeSet<String>,
-    ) -> Vec<Candidate> {
-        let mut by_key = BTreeMap::<String, (usize, Vec<usize>)>::new();
-        for (at, &row) in self.labelled.iter().enumerate() {
+        keys: &dyn Fn(&str) -> HashSet<String>,
+    ) -> Vec<CandidateSlice> {
+        let mut by_key = BTreeMap::<String, CandidateSlice>::new();
+        for (position, &row) in self.labelled.iter().enumerate() {
             for key in keys(&values[row]) {
-                by_key.entry(key).or_default().1.push(at);
+                let candidate = by_key.entry(key).or_insert_with_key(|key| CandidateSlice {
+                    kind,
+                    source: self.source,
+                    description: key.clone(),
+                    size: 0,
+                    members: Vec::new(),
+                });
+                candidate.members.push(position);
             }
         }
         for key in values.iter().flat_map(|text| keys(text)) {
-            if let Some((size, _)) = by_key.get_mut(&key) {
-                *size += 1;
+            if let Some(candidate) = by_key.get_mut(&key) {
+                candidate.size += 1;
             }
         }
-        let source = self.source;
-        let slices = by_key.into_iter();
-        slices
-            .map(|(description, (size, members))| Candidate {
-                kind,
-                source,
-                description,
-                size,
-                members,
-            })
-            .collect()
+        by_key.into_values().collect()
     }
 }
 
 /// The runs of letters and digits, in lower case.
-fn words(text: &str) -> BTreeSet<String> {
+fn words(text: &str) -> HashSet<String> {
     let words = text.split(|letter: char| !letter.is_alphanumeric());
     words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }

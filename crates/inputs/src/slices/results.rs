@@ -58,7 +58,7 @@ pub enum SliceKind {
 }
 
 /// A slice before it is tested. Nothing about it depends on the outcomes.
-pub(super) struct Candidate {
+pub(super) struct CandidateSlice {
     pub(super) kind: SliceKind,
     /// Slices from one source, such as a column, may overlap and so repeat each other.
     pub(super) source: usize,

@@ -4,8 +4,6 @@
 //! an equal part of the level, which Bonferroni's correction divides among its slices. Thousands of
 //! words therefore do not blunt the test of ten classes.
 
-use std::collections::BTreeMap;
-
 use faultrank_core::Progress;
 use faultrank_stats::{
     EffectiveSample, Observation, binomial_tail, effective_sample, hypergeometric_tail,
@@ -14,7 +12,8 @@ use faultrank_stats::{
 
 use super::clusters;
 use super::columns::Attribute;
-use super::results::{Candidate, Slice, SliceKind, Slices};
+use super::results::{CandidateSlice, Slice, SliceKind, Slices};
+use crate::aligned::AlignedInputs;
 use crate::error::Error;
 use crate::family::Family;
 use crate::inputs::Inputs;
@@ -23,10 +22,15 @@ use crate::labelling::plan::Plan;
 use crate::labelling::sample::{Member, Sample};
 use crate::labels::Labels;
 use crate::schema::Schema;
+use crate::sorting::sorted_by;
 
 /// A slice with fewer labels could hardly pass, and would only add to the correction.
 const FEWEST_LABELS: usize = 5;
 const EXAMPLES: usize = 3;
+/// The numbers of the sources of slices. Each column is one more.
+const CLASS_SOURCE: usize = 0;
+const CLUSTER_SOURCE: usize = 1;
+const FIRST_COLUMN_SOURCE: usize = 2;
 /// The most confusions that are named for one predicted class.
 const MOST_CONFUSIONS: usize = 3;
 
@@ -53,37 +57,39 @@ pub fn slices(
     candidates
         .retain(|candidate| (FEWEST_LABELS..labelled.len()).contains(&candidate.members.len()));
 
-    let search = Search::new(inputs, &sample.members, &candidates)?;
+    let test = SliceTest::new(inputs, &sample.members, &candidates)?;
     let mut failing = Vec::new();
     for candidate in &candidates {
-        let p_value = search.p_value(&candidate.members)?;
-        if p_value <= search.level(candidate.kind) / 2.0 {
+        let p_value = test.p_value(&candidate.members)?;
+        if p_value <= test.level(candidate.kind) / 2.0 {
             failing.push((p_value, candidate));
         }
     }
     // Where p-values are too small to differ, the higher error rate leads.
-    let rate = |candidate: &Candidate| search.share_wrong(&candidate.members);
-    failing.sort_by(|a, b| a.0.total_cmp(&b.0).then_with(|| rate(b.1).total_cmp(&rate(a.1))));
+    let failing = sorted_by(&failing, &|(_, candidate)| -test.share_wrong(&candidate.members));
+    let failing = sorted_by(&failing, &|&(p_value, _)| p_value);
 
     let mut found = Vec::new();
-    let mut covered = BTreeMap::<usize, Vec<bool>>::new();
+    // By source, and then by position: whether a slice that was found already holds that input.
+    let source_count = candidates.iter().map(|own| own.source + 1).max().unwrap_or(0);
+    let mut covered = vec![Vec::new(); source_count];
     for (_, candidate) in failing {
-        let covered =
-            covered.entry(candidate.source).or_insert_with(|| vec![false; labelled.len()]);
+        let covered = &mut covered[candidate.source];
+        covered.resize(labelled.len(), false);
         // A slice that fails only where a more certain one of its source does would repeat that one.
         let fresh: Vec<usize> =
             candidate.members.iter().copied().filter(|&at| !covered[at]).collect();
         if 2 * fresh.len() < candidate.members.len()
-            || search.p_value(&fresh)? > search.level(candidate.kind) / 2.0
+            || test.p_value(&fresh)? > test.level(candidate.kind) / 2.0
         {
             continue;
         }
         for at in fresh {
             covered[at] = true;
         }
-        found.extend(search.describe(candidate)?);
+        found.extend(test.describe(candidate)?);
     }
-    let error_rate = search.whole.faults / search.whole.size;
+    let error_rate = test.whole.faults / test.whole.size;
     Ok(Slices { found, examined: candidates.len(), error_rate, notes: sample.notes })
 }
 
@@ -93,22 +99,15 @@ fn candidates(
     attributes: &[Attribute],
     seed: u64,
     progress: &dyn Progress,
-) -> Result<Vec<Candidate>, Error> {
+) -> Result<Vec<CandidateSlice>, Error> {
     let mut candidates = classes(inputs, labelled);
     let schema = Schema::of(inputs, &[Family::Embedding]);
-    candidates.extend(clusters::candidates(&schema.read(inputs)?, 1, labelled, seed, progress)?);
+    let aligned = AlignedInputs::new(&schema, inputs)?;
+    candidates.extend(clusters::candidates(&aligned, CLUSTER_SOURCE, labelled, seed, progress)?);
 
-    let own = inputs.features(Family::Own).into_iter();
-    let own = own.flat_map(|own| {
-        (0..own.columns().len()).map(move |column| Attribute::of_column(own, column))
-    });
-    let has_groups = (0..inputs.rows()).any(|row| inputs.group(row).is_some());
-    let groups = has_groups.then(|| {
-        Attribute::texts("group", (0..inputs.rows()).map(|row| inputs.group(row).unwrap_or("")))
-    });
-    let implied =
-        own.chain(groups).filter(|own| attributes.iter().all(|given| given.name() != own.name()));
-    for (source, attribute) in (2..).zip(attributes.iter().cloned().chain(implied)) {
+    let mut implied = implied_attributes(inputs);
+    implied.retain(|own| attributes.iter().all(|given| given.name() != own.name()));
+    for (source, attribute) in (FIRST_COLUMN_SOURCE..).zip(attributes.iter().chain(&implied)) {
         progress.report("slicing by columns", 0, 1)?;
         faultrank_core::Error::check_length("values in a column", inputs.rows(), attribute.rows())?;
         candidates.extend(attribute.candidates(source, labelled));
@@ -116,11 +115,24 @@ fn candidates(
     Ok(candidates)
 }
 
-fn classes(inputs: &Inputs<'_>, labelled: &[usize]) -> Vec<Candidate> {
-    let mut candidates: Vec<Candidate> = (0..inputs.classes().len())
-        .map(|class| Candidate {
+/// The inputs' own features and their groups.
+fn implied_attributes(inputs: &Inputs<'_>) -> Vec<Attribute> {
+    let mut attributes = Vec::new();
+    if let Some(own) = inputs.features(Family::Own) {
+        attributes.extend((0..own.columns().len()).map(|column| Attribute::of_column(own, column)));
+    }
+    if inputs.has_groups() {
+        let groups = (0..inputs.rows()).map(|row| inputs.group(row).unwrap_or(""));
+        attributes.push(Attribute::texts("group", groups));
+    }
+    attributes
+}
+
+fn classes(inputs: &Inputs<'_>, labelled: &[usize]) -> Vec<CandidateSlice> {
+    let mut candidates: Vec<CandidateSlice> = (0..inputs.classes().len())
+        .map(|class| CandidateSlice {
             kind: SliceKind::Class,
-            source: 0,
+            source: CLASS_SOURCE,
             description: format!("predicted as {}", inputs.class_in_words(class)),
             size: 0,
             members: Vec::new(),
@@ -136,35 +148,40 @@ fn classes(inputs: &Inputs<'_>, labelled: &[usize]) -> Vec<Candidate> {
     candidates
 }
 
-struct Search<'s, 'a> {
+struct SliceTest<'s, 'a> {
     inputs: &'s Inputs<'a>,
     members: &'s [Member],
     whole: EffectiveSample,
     /// The sum of the weights of all the labelled inputs.
     total_weight: f64,
-    /// The number of candidates of each kind.
-    counts: BTreeMap<SliceKind, usize>,
+    /// Each kind that has candidates, with their number.
+    kinds: Vec<(SliceKind, usize)>,
 }
 
-impl<'s, 'a> Search<'s, 'a> {
+impl<'s, 'a> SliceTest<'s, 'a> {
     fn new(
         inputs: &'s Inputs<'a>,
         members: &'s [Member],
-        candidates: &[Candidate],
+        candidates: &[CandidateSlice],
     ) -> Result<Self, Error> {
         let observations: Vec<Observation> =
             members.iter().map(|member| member.observation).collect();
-        let mut counts = BTreeMap::new();
+        let mut kinds: Vec<(SliceKind, usize)> = Vec::new();
         for candidate in candidates {
-            *counts.entry(candidate.kind).or_default() += 1;
+            match kinds.iter_mut().find(|(kind, _)| *kind == candidate.kind) {
+                Some((_, count)) => *count += 1,
+                None => kinds.push((candidate.kind, 1)),
+            }
         }
         let total_weight = observations.iter().map(|observation| observation.weight).sum();
-        Ok(Self { inputs, members, whole: effective_sample(&observations)?, total_weight, counts })
+        Ok(Self { inputs, members, whole: effective_sample(&observations)?, total_weight, kinds })
     }
 
     /// The two-sided level for one slice of this kind.
     fn level(&self, kind: SliceKind) -> f64 {
-        (1.0 - CONFIDENCE) / (self.counts.len() * self.counts[&kind]) as f64
+        let of_kind =
+            self.kinds.iter().find(|(own, _)| *own == kind).map_or(1, |&(_, count)| count);
+        (1.0 - CONFIDENCE) / (self.kinds.len() * of_kind) as f64
     }
 
     fn observations(&self, positions: &[usize]) -> Vec<Observation> {
@@ -185,13 +202,13 @@ impl<'s, 'a> Search<'s, 'a> {
         let other_faults = other_faults.round().clamp(0.0, other_size) as usize;
         // One mistake with a heavy weight must not pass for several.
         let mistakes = observations.iter().filter(|observation| observation.is_fault).count();
-        let (faults, size) =
-            ((own.faults.round() as usize).min(mistakes), own.size.round() as usize);
+        let faults = (own.faults.round() as usize).min(mistakes);
+        let size = own.size.round() as usize;
         Ok(hypergeometric_tail(faults, size, faults + other_faults, size + other_size as usize)?)
     }
 
     /// The slice, and for a class the confusions within it.
-    fn describe(&self, candidate: &Candidate) -> Result<Vec<Slice>, Error> {
+    fn describe(&self, candidate: &CandidateSlice) -> Result<Vec<Slice>, Error> {
         let level = self.level(candidate.kind);
         let whole = self.slice(candidate, level, &|member| member.observation.is_fault)?;
         if candidate.kind != SliceKind::Class {
@@ -200,18 +217,15 @@ impl<'s, 'a> Search<'s, 'a> {
         let other_classes = self.inputs.classes().len() - 1;
         let predicted =
             self.inputs.probabilities().predicted()[self.members[candidate.members[0]].row];
-        let mut counts = BTreeMap::<usize, usize>::new();
-        for member in candidate
-            .members
-            .iter()
-            .map(|&at| self.members[at])
-            .filter(|own| own.class != predicted)
-        {
-            *counts.entry(member.class).or_default() += 1;
+        // The mistakes among them, by true class.
+        let mut counts = vec![0_usize; self.inputs.classes().len()];
+        for &position in &candidate.members {
+            counts[self.members[position].class] += 1;
         }
-        let mistakes = counts.values().sum::<usize>() as f64;
+        counts[predicted] = 0;
+        let mistakes = counts.iter().sum::<usize>() as f64;
         let mut confusions = Vec::new();
-        for (class, count) in counts {
+        for (class, count) in counts.into_iter().enumerate().filter(|&(_, count)| count > 0) {
             // A confusion is named if it takes clearly more than an even share of the mistakes.
             let level = level / other_classes as f64;
             let by_chance = binomial_tail(count as f64, mistakes, 1.0 / other_classes as f64)?;
@@ -225,21 +239,22 @@ impl<'s, 'a> Search<'s, 'a> {
                 });
             }
         }
-        confusions.sort_by(|a, b| b.error_rate.estimate.total_cmp(&a.error_rate.estimate));
+        let mut confusions = sorted_by(&confusions, &|slice| -slice.error_rate.estimate);
         confusions.truncate(MOST_CONFUSIONS);
         // With two classes, the one confusion is the class itself.
         Ok((other_classes > 1).then_some(whole).into_iter().chain(confusions).collect())
     }
 
+    /// The candidate with the share of its inputs for which `is_fault` holds.
     fn slice(
         &self,
-        candidate: &Candidate,
+        candidate: &CandidateSlice,
         level: f64,
-        counts: &dyn Fn(&Member) -> bool,
+        is_fault: &dyn Fn(&Member) -> bool,
     ) -> Result<Slice, Error> {
         let members = || candidate.members.iter().map(|&at| &self.members[at]);
         let observations: Vec<Observation> = members()
-            .map(|member| Observation { is_fault: counts(member), ..member.observation })
+            .map(|member| Observation { is_fault: is_fault(member), ..member.observation })
             .collect();
         let effective = effective_sample(&observations)?;
         Ok(Slice {
@@ -253,7 +268,7 @@ impl<'s, 'a> Search<'s, 'a> {
                 1.0 - level,
             )?,
             examples: members()
-                .filter(|member| counts(member))
+                .filter(|member| is_fault(member))
                 .map(|member| member.row)
                 .take(EXAMPLES)
                 .collect(),

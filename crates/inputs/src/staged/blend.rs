@@ -1,111 +1,122 @@
-//! The logistic stage: the best single ranker, plus as much of the other evidence as
-//! cross-validation supports.
+//! Stage 4: a logistic regression of mistakes on the learned columns.
+//!
+//! log-odds = b + Σ wⱼxⱼ + r(predicted class)
+//!
+//! The column that ranks the labelled inputs best on its own is the *lead*, and its weight is nearly
+//! free. A Gaussian prior shrinks the other weights to 0, and is loosened only while that lowers the
+//! cross-validated log loss. So with few labels the blend orders inputs as its lead does. Each class's
+//! risk r is a random effect, shrunk by empirical Bayes.
 
 use faultrank_numeric::sigmoid;
 use faultrank_rankers::Term;
 use faultrank_stats::roc_auc;
-use ndarray::{Array1, Array2, ArrayView2, Axis};
-use rayon::prelude::*;
+use ndarray::Array2;
 
 use super::conditional_logit::{ConditionalLogit, Prior};
-use super::design::Design;
-use super::folds::{Folds, pick};
+use super::design_matrix::{DesignMatrix, INTERCEPT_PRIOR};
+use super::folds::{Fold, Folds};
 use super::log_loss::is_improvement;
 use crate::error::Error;
+use crate::matrices::{self, pick};
+use crate::{parallel, sorting};
 
-/// How hard to pull the other evidence's weights to 0, hardest first.
-const SHRINKAGES: [f64; 3] = [Prior::FIXED, 100.0, 10.0];
-/// The precision of a class's risk: about 60 labelled rows move it halfway.
-const CLASS_SHRINKAGE: f64 = 10.0;
+/// The prior precisions to try for the weights other than the lead's, strongest first.
+const PRECISIONS: [f64; 3] = [Prior::FIXED, 100.0, 10.0];
+/// The lead is believed to point the right way, whatever a few labels say.
+const LEAD_PRIOR: Prior = Prior { centre: 1.0, ..Prior::positive(0.5) };
+/// This much of the lead keeps its order when the labels support nothing at all.
+const LEAST_LEAD_WEIGHT: f64 = 0.01;
+/// The least prior precision of a class's risk: about 60 labelled rows move it halfway.
+const LEAST_CLASS_PRECISION: f64 = 10.0;
 
 pub(super) struct Blend {
-    pub(super) base: f64,
+    pub(super) intercept: f64,
     /// Their columns count among the learned ones.
     pub(super) terms: Vec<Term>,
 }
 
 impl Blend {
-    /// The first few columns, the `anchors`, are rankers in their own right.
+    /// The lead is chosen among the first `ranker_columns`.
     pub(super) fn fit(
-        columns: ArrayView2<'_, f64>,
-        anchors: usize,
+        columns: &Array2<f64>,
+        ranker_columns: usize,
         is_mistake: &[bool],
         folds: &Folds,
     ) -> Result<Self, Error> {
-        let anchor = best_anchor(columns, anchors, is_mistake)?;
-        let Design { matrix: design, columns: varying } = Design::of(columns);
-        let priors = |shrinkage: f64| {
-            // The anchor is believed to point the right way, whatever a few labels say.
-            let prior = |column| {
-                if column == anchor {
-                    Prior { centre: 1.0, ..Prior::positive(0.5) }
-                } else {
-                    Prior::positive(shrinkage)
-                }
-            };
-            [Prior::either_sign(0.01)]
-                .into_iter()
-                .chain(varying.iter().map(|varying| prior(varying.column)))
-                .collect::<Vec<_>>()
-        };
-        let shrinkage = best_shrinkage(&design, is_mistake, folds, priors);
-        let weights = ConditionalLogit::binary(design.view(), is_mistake).fit(&priors(shrinkage));
+        let lead = best_ranker(columns, ranker_columns, is_mistake)?;
+        let regression = Regression { design: DesignMatrix::of(columns), lead, is_mistake };
+        let all_rows = Vec::from_iter(0..is_mistake.len());
+        let weights = regression.weights(&all_rows, regression.best_precision(folds));
 
         let mut terms = Vec::new();
-        for (varying, &weight) in varying.iter().zip(weights.iter().skip(1)) {
-            // A sliver of the anchor keeps its order when the labels support nothing at all.
-            let weight = if varying.column == anchor { weight.max(0.01) } else { weight };
-            if weight > 0.0 {
-                terms.push(varying.term(weight));
+        for (standardised, &weight) in regression.design.columns.iter().zip(&weights[1..]) {
+            if standardised.column == lead {
+                terms.push(standardised.term(weight.max(LEAST_LEAD_WEIGHT)));
+            } else if weight > 0.0 {
+                terms.push(standardised.term(weight));
             }
         }
-        Ok(Self { base: weights[0], terms })
+        Ok(Self { intercept: weights[0], terms })
     }
 
-    pub(super) fn scores(&self, columns: ArrayView2<'_, f64>) -> Vec<f64> {
-        let score = |row: ndarray::ArrayView1<'_, f64>| {
-            self.base
-                + self.terms.iter().map(|term| term.contribution(row[term.column])).sum::<f64>()
-        };
-        columns.rows().into_iter().map(score).collect()
+    /// Each row's log-odds.
+    pub(super) fn scores(&self, columns: &Array2<f64>) -> Vec<f64> {
+        let mut scores = vec![self.intercept; columns.nrows()];
+        for (row, score) in scores.iter_mut().enumerate() {
+            for term in &self.terms {
+                *score += term.contribution(columns[(row, term.column)]);
+            }
+        }
+        scores
     }
 }
 
-/// The ranker that orders the labelled rows best; the earliest on a tie.
-fn best_anchor(
-    columns: ArrayView2<'_, f64>,
-    anchors: usize,
-    is_mistake: &[bool],
-) -> Result<usize, Error> {
-    let aucs = (0..anchors)
-        .into_par_iter()
-        .map(|column| roc_auc(is_mistake, &columns.column(column).to_vec()));
-    let aucs: Vec<f64> = aucs.collect::<Result<_, _>>()?;
-    Ok((0..anchors).min_by(|&a, &b| aucs[b].total_cmp(&aucs[a])).unwrap_or(0))
+/// The one of the first `count` columns with the highest AUC; the earliest on a tie.
+fn best_ranker(columns: &Array2<f64>, count: usize, is_mistake: &[bool]) -> Result<usize, Error> {
+    let mut aucs = Vec::with_capacity(count);
+    for column in 0..count {
+        aucs.push(roc_auc(is_mistake, &matrices::column(columns, column))?);
+    }
+    Ok(sorting::descending(&aucs)[0])
 }
 
-/// Loosens the shrinkage only while held-out rows clearly gain.
-fn best_shrinkage(
-    design: &Array2<f64>,
-    is_mistake: &[bool],
-    folds: &Folds,
-    priors: impl Fn(f64) -> Vec<Prior> + Sync,
-) -> f64 {
-    let out_of_fold = |shrinkage: f64| {
-        let by_fold = folds.all().par_iter().map(|fold| {
-            let choices = ConditionalLogit::binary(
-                design.select(Axis(0), &fold.rest).view(),
-                &pick(is_mistake, &fold.rest),
-            );
-            let weights: Array1<f64> = choices.fit(&priors(shrinkage));
-            design.select(Axis(0), &fold.held_out).dot(&weights).to_vec()
+struct Regression<'r> {
+    design: DesignMatrix,
+    lead: usize,
+    is_mistake: &'r [bool],
+}
+
+impl Regression<'_> {
+    /// The intercept and the weights, fitted to these rows.
+    fn weights(&self, rows: &[usize], precision: f64) -> Vec<f64> {
+        let mut priors = vec![INTERCEPT_PRIOR];
+        for standardised in &self.design.columns {
+            let is_lead = standardised.column == self.lead;
+            priors.push(if is_lead { LEAD_PRIOR } else { Prior::positive(precision) });
+        }
+        let matrix = matrices::select_rows(&self.design.matrix, rows);
+        ConditionalLogit::binary(&matrix, &pick(self.is_mistake, rows)).fit(&priors).to_vec()
+    }
+
+    /// Moves to a weaker prior only if held-out rows clearly gain.
+    fn best_precision(&self, folds: &Folds) -> f64 {
+        let mut scores = parallel::map(PRECISIONS.len(), &|index| {
+            folds.out_of_fold(&|fold| self.held_out_scores(fold, PRECISIONS[index]))
         });
-        (shrinkage, folds.merge(by_fold.collect()))
-    };
-    let better = |best: (f64, Vec<f64>), next: (f64, Vec<f64>)| {
-        if is_improvement(&best.1, &next.1, is_mistake) { next } else { best }
-    };
-    SHRINKAGES.into_iter().map(out_of_fold).reduce(better).map_or(Prior::FIXED, |best| best.0)
+        let mut best = (PRECISIONS[0], scores.remove(0));
+        for (&precision, scores) in PRECISIONS[1..].iter().zip(scores) {
+            if is_improvement(&best.1, &scores, self.is_mistake) {
+                best = (precision, scores);
+            }
+        }
+        best.0
+    }
+
+    fn held_out_scores(&self, fold: &Fold, precision: f64) -> Vec<f64> {
+        let weights = self.weights(&fold.rest, precision);
+        let score = |&row: &usize| matrices::dot(matrices::row(&self.design.matrix, row), &weights);
+        fold.held_out.iter().map(score).collect()
+    }
 }
 
 /// How much likelier a mistake is in each predicted class than the scores say, in log-odds.
@@ -116,18 +127,20 @@ pub(super) fn class_risks(
     scores: &[f64],
     predicted: &[usize],
     is_mistake: &[bool],
-    classes: usize,
+    class_count: usize,
 ) -> Vec<f64> {
-    let mut sums = vec![(0.0, 0.0); classes];
-    for ((&score, &class), &is_mistake) in scores.iter().zip(predicted).zip(is_mistake) {
-        let chance = sigmoid(score);
-        sums[class].0 += f64::from(is_mistake) - chance;
-        sums[class].1 += chance * (1.0 - chance);
+    // By class: the mistakes less those expected, and the variance that chance gives that.
+    let mut residuals = vec![0.0; class_count];
+    let mut variances = vec![0.0; class_count];
+    for (row, &class) in predicted.iter().enumerate() {
+        let probability = sigmoid(scores[row]);
+        residuals[class] += f64::from(is_mistake[row]) - probability;
+        variances[class] += probability * (1.0 - probability);
     }
-    // Empirical Bayes: if classes differ by no more than chance would make them, shrink them away.
-    let excess: f64 = sums.iter().map(|(residual, variance)| residual * residual - variance).sum();
-    let between_classes = excess
-        / sums.iter().map(|(_, variance)| variance * variance).sum::<f64>().max(f64::MIN_POSITIVE);
-    let precision = between_classes.max(1e-9).recip().max(CLASS_SHRINKAGE);
-    sums.iter().map(|(residual, variance)| residual / (variance + precision)).collect()
+    // The method of moments: if classes differ by no more than chance, their risks shrink to 0.
+    let beyond_chance = matrices::dot(&residuals, &residuals) - variances.iter().sum::<f64>();
+    let between_classes =
+        beyond_chance / matrices::dot(&variances, &variances).max(f64::MIN_POSITIVE);
+    let precision = between_classes.max(1e-9).recip().max(LEAST_CLASS_PRECISION);
+    (0..class_count).map(|class| residuals[class] / (variances[class] + precision)).collect()
 }

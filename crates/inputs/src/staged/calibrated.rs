@@ -1,56 +1,70 @@
-//! The default for a random sample of labels. Each stage starts from the one before, and is kept
-//! only as far as held-out rows support it. The score is the log-odds of a mistake.
+//! The default for a random sample of labels: all five [stages](super). Each is kept only as far as
+//! held-out rows support it. The score is the log-odds of a mistake.
 
 use std::time::Instant;
 
 use faultrank_rankers::{Link, Model, Term};
-use ndarray::aview1;
 
 use super::blend::{Blend, class_risks};
-use super::evidence::Evidence;
-use super::fit::{Fit, probed_families};
-use super::folds::{Folds, pick};
+use super::fit::StagedFit;
+use super::folds::Folds;
 use super::label_free::LabelFree;
-use super::trees::{self, Residuals};
+use super::learned_features::LearnedFeatures;
+use super::probe::probed_families;
+use super::trees::{self, TreeStage};
+use crate::aligned::AlignedInputs;
 use crate::error::Error;
-use crate::labels::Known;
-use crate::schema::Reader;
+use crate::labels::KnownLabels;
 use crate::training::Training;
 
-pub(crate) fn fit(reader: &Reader<'_, '_>, training: Training<'_, '_>) -> Result<Fit, Error> {
+pub(crate) fn fit(
+    aligned: &AlignedInputs<'_, '_>,
+    training: Training<'_, '_>,
+) -> Result<StagedFit, Error> {
     let Training { inputs, known, seed, progress, .. } = training;
     let start = Instant::now();
     let folds = Folds::new(&inputs.groups_of(&known.rows), seed);
-    // It gets no labels here, since the later stages judge it by them.
-    let label_free = LabelFree::fit(reader, &Known::default());
-    let mut evidence = Evidence::without_probes(reader, label_free);
-    let outputs = evidence.add_probes(reader, &probed_families(reader), training, &folds)?;
-    let (mut learned, _) = evidence.columns(reader, &known.rows, &outputs);
-    let on_features = start.elapsed();
 
+    // Stage 1 gets no labels, because the later stages judge it by them.
+    let label_free = LabelFree::fit(aligned, &KnownLabels::default());
+    let mut learned = LearnedFeatures::without_probes(aligned.schema, label_free);
+
+    // Stages 2 and 3.
+    let families = probed_families(aligned.schema);
+    let mut out_of_fold = learned.add_probes(aligned, &families, training, &folds)?;
+    learned.try_probe_of_outputs(aligned, training, &folds, &mut out_of_fold);
+    let (mut columns, _) = learned.columns(aligned, &known.rows, &out_of_fold.outputs);
+    let feature_time = start.elapsed();
+
+    // Stage 4. The classes' risks fill the last column, which has been 0 so far.
     progress.report("weighing the evidence", 0, 2)?;
-    let mut blend = Blend::fit(learned.view(), evidence.anchors(), &known.is_mistake, &folds)?;
-    let predicted = reader.predicted(&known.rows);
-    let scores = blend.scores(learned.view());
-    evidence.class_risks =
-        class_risks(&scores, &predicted, &known.is_mistake, inputs.classes().len());
-    let risk = learned.ncols() - 1;
-    learned.column_mut(risk).assign(&aview1(&pick(&evidence.class_risks, &predicted)));
-    blend.terms.push(Term { column: risk, centre: 0.0, weight: 1.0, if_missing: 0.0 });
+    let mut blend = Blend::fit(&columns, learned.ranker_columns(), &known.is_mistake, &folds)?;
+    let predicted = aligned.predicted(&known.rows);
+    let class_count = aligned.schema.class_count();
+    learned.class_risks =
+        class_risks(&blend.scores(&columns), &predicted, &known.is_mistake, class_count);
+    let risk_column = columns.ncols() - 1;
+    for (position, &class) in predicted.iter().enumerate() {
+        columns[(position, risk_column)] = learned.class_risks[class];
+    }
+    blend.terms.push(Term { column: risk_column, centre: 0.0, weight: 1.0, if_missing: 0.0 });
 
+    // Stage 5.
     progress.report("weighing the evidence", 1, 2)?;
-    let families = trees::families(reader, training.families);
-    let features = evidence.join(reader, &families, &known.rows, &learned)?;
-    let scores = blend.scores(learned.view());
-    let trees = Residuals { features: &features, scores: &scores, known }.trees(&folds)?;
+    let families = trees::families(aligned.schema, training.families, known.rows.len());
+    let features = learned.after_families(aligned, &families, &known.rows, &columns)?;
+    let blend_scores = blend.scores(&columns);
+    let trees =
+        TreeStage { features: &features, blend_scores: &blend_scores, known }.fit(&folds)?;
     progress.report("weighing the evidence", 2, 2)?;
 
-    let first_learned = features.columns().len() - learned.ncols();
+    // The model counts its columns from the families', which come before the learned ones.
+    let first_learned = features.columns().len() - columns.ncols();
     for term in &mut blend.terms {
         term.column += first_learned;
     }
-    let model =
-        Model::new(features.columns().clone(), Link::LOG_ODDS, blend.base, blend.terms, trees)
-            .map_err(faultrank_core::Error::from)?;
-    Ok(Fit { families, evidence, model, on_features })
+    let all_columns = features.columns().clone();
+    let model = Model::new(all_columns, Link::LOG_ODDS, blend.intercept, blend.terms, trees)
+        .map_err(faultrank_core::Error::from)?;
+    Ok(StagedFit { families, learned_features: learned, model, feature_time })
 }

@@ -4,9 +4,13 @@
 //! alternative k. Unlike the logistic ranker, it takes more than two alternatives and gives each
 //! weight a Gaussian prior of its own.
 
+use std::ops::Range;
+
 use faultrank_numeric::{Derivatives, Newton};
-use ndarray::{Array1, Array3, ArrayView2, ArrayView3, Axis};
-use rayon::prelude::*;
+use ndarray::{Array1, Array2, Array3};
+
+use crate::matrices::{self, add_scaled, dot, softmax};
+use crate::parallel;
 
 /// A hundredth of a nat is far below what the data can tell apart.
 const NEWTON: Newton = Newton { max_steps: 80, loss_tolerance: 0.01, gradient_tolerance: 0.0 };
@@ -36,7 +40,7 @@ impl Prior {
 
 /// The data of one regression.
 pub(crate) struct ConditionalLogit {
-    /// By row, alternative and feature.
+    /// By row, alternative and feature, in standard layout.
     features: Array3<f64>,
     chosen: Vec<usize>,
 }
@@ -47,9 +51,14 @@ impl ConditionalLogit {
     }
 
     /// Ordinary logistic regression: a choice between a row's features and zeros.
-    pub(crate) fn binary(features: ArrayView2<'_, f64>, outcomes: &[bool]) -> Self {
-        let mut both = Array3::zeros((features.nrows(), 2, features.ncols()));
-        both.index_axis_mut(Axis(1), 1).assign(&features);
+    pub(crate) fn binary(features: &Array2<f64>, outcomes: &[bool]) -> Self {
+        let (rows, width) = features.dim();
+        let mut both = Vec::with_capacity(2 * features.len());
+        for row in 0..rows {
+            both.resize(both.len() + width, 0.0);
+            both.extend_from_slice(matrices::row(features, row));
+        }
+        let both = Array3::from_shape_vec((rows, 2, width), both).expect("the sizes agree");
         Self::new(both, outcomes.iter().copied().map(usize::from).collect())
     }
 
@@ -81,12 +90,13 @@ impl ConditionalLogit {
     }
 
     fn derivatives(&self, weights: &Array1<f64>, priors: &[Prior]) -> Derivatives {
-        let rows = (4096 / self.features.len_of(Axis(1))).max(1);
-        let chunks = self.features.axis_chunks_iter(Axis(0), rows).into_par_iter();
-        let parts: Vec<Derivatives> = chunks
-            .zip(self.chosen.par_chunks(rows))
-            .map(|(features, chosen)| derivatives_of_rows(features, chosen, weights))
-            .collect();
+        const ALTERNATIVES_PER_TASK: usize = 4096;
+        let (rows, alternatives, _) = self.features.dim();
+        let rows_per_task = (ALTERNATIVES_PER_TASK / alternatives).max(1);
+        let weight_values = weights.to_vec();
+        let parts = parallel::map_chunks(rows, rows_per_task, &|rows| {
+            self.derivatives_of_rows(rows, &weight_values)
+        });
         let centres = priors.iter().map(|prior| prior.centre).collect();
         let precisions = priors.iter().map(|prior| prior.precision).collect();
         let mut sum = Derivatives::of_prior(weights, &centres, &precisions);
@@ -96,41 +106,47 @@ impl ConditionalLogit {
         }
         sum
     }
-}
 
-/// The negative log-likelihood of some rows.
-fn derivatives_of_rows(
-    features: ArrayView3<'_, f64>,
-    chosen: &[usize],
-    weights: &Array1<f64>,
-) -> Derivatives {
-    let (rows, alternatives, width) = features.dim();
-    let flat = features.to_shape((rows * alternatives, width)).expect("the sizes agree");
-    let mut chances =
-        flat.dot(weights).into_shape_with_order((rows, alternatives)).expect("the sizes agree");
-    let mut loss = 0.0;
-    for (mut chances, &chosen) in chances.rows_mut().into_iter().zip(chosen) {
-        let highest = chances.fold(f64::MIN, |highest, &utility| highest.max(utility));
-        loss += highest - chances[chosen];
-        chances.mapv_inplace(|utility| (utility - highest).exp());
-        let total = chances.sum();
-        loss += total.ln();
-        chances /= total;
+    /// The negative log-likelihood of some rows. With x̄ = Σpₖxₖ, a row adds x̄ − x(chosen) to the
+    /// gradient, and the covariance Σpₖ(xₖ − x̄)(xₖ − x̄)ᵀ to the Hessian.
+    fn derivatives_of_rows(&self, rows: Range<usize>, weights: &[f64]) -> Derivatives {
+        let (_, alternatives, width) = self.features.dim();
+        let all_features = self.features.as_slice().unwrap_or_default();
+        let mut loss = 0.0;
+        let mut gradient = vec![0.0; width];
+        // √pₖ(xₖ − x̄) for each row and alternative.
+        let mut deviations = Vec::with_capacity(rows.len() * alternatives * width);
+        let mut probabilities = vec![0.0; alternatives];
+        let mut mean = vec![0.0; width];
+        for row in rows.clone() {
+            let features = &all_features[row * alternatives * width..][..alternatives * width];
+            let chosen = &features[self.chosen[row] * width..][..width];
+            for (utility, features) in probabilities.iter_mut().zip(features.chunks(width)) {
+                *utility = dot(features, weights);
+            }
+            loss += softmax(&mut probabilities) - dot(chosen, weights);
+
+            mean.fill(0.0);
+            for (features, &probability) in features.chunks(width).zip(&probabilities) {
+                add_scaled(&mut mean, probability, features);
+            }
+            add_scaled(&mut gradient, 1.0, &mean);
+            add_scaled(&mut gradient, -1.0, chosen);
+            for (features, probability) in features.chunks(width).zip(&probabilities) {
+                let root = probability.sqrt();
+                deviations
+                    .extend(features.iter().zip(&mean).map(|(own, mean)| root * (own - mean)));
+            }
+        }
+        let deviations = matrices::from_values(rows.len() * alternatives, width, deviations);
+        let hessian = matrices::product(deviations.t(), deviations.view());
+        Derivatives { loss, gradient: gradient.into(), hessian }
     }
-    // The Hessian is the covariance of the features under those chances.
-    let weighted = &features * &chances.insert_axis(Axis(2));
-    let expected = weighted.sum_axis(Axis(1));
-    let mut gradient = expected.sum_axis(Axis(0));
-    for (features, &chosen) in features.outer_iter().zip(chosen) {
-        gradient -= &features.row(chosen);
-    }
-    let weighted = weighted.to_shape(flat.dim()).expect("the sizes agree");
-    Derivatives { loss, gradient, hessian: weighted.t().dot(&flat) - expected.t().dot(&expected) }
 }
 
 #[cfg(test)]
 mod tests {
-    use ndarray::{Array2, array};
+    use ndarray::array;
 
     use super::*;
 
@@ -140,7 +156,7 @@ mod tests {
         let features =
             Array2::from_shape_fn((90, 2), |(row, column)| f64::from(column == 0 || row < 40));
         let outcomes: Vec<bool> = (0..90).map(|row| !(30..80).contains(&row)).collect();
-        let regression = ConditionalLogit::binary(features.view(), &outcomes);
+        let regression = ConditionalLogit::binary(&features, &outcomes);
         let error =
             regression.fit(&[Prior::either_sign(1e-9); 2]) - array![0.25_f64.ln(), 12_f64.ln()];
         assert!(error.iter().all(|error| error.abs() < 1e-3), "{error}");

@@ -1,76 +1,100 @@
-//! The last stage: trees, boosted from the blend's score.
+//! Stage 5: gradient-boosted trees that start from the blend's log-odds (Friedman, 2001).
+//!
+//! They can find what the blend cannot, such as a threshold in one of the user's columns. Their size,
+//! and the share of their output to keep, are chosen by cross-validation; often that is none.
 
 use faultrank_core::{Error, Examples, Features, Ranker, Silent};
 use faultrank_rankers::{Boosting, Model, Tree};
-use rayon::prelude::*;
 
-use super::folds::{Fold, Folds, pick};
+use super::folds::{Fold, Folds};
 use super::log_loss::is_improvement;
 use crate::family::Family;
-use crate::labels::Known;
-use crate::schema::Reader;
+use crate::labels::KnownLabels;
+use crate::matrices::{add_scaled, pick};
+use crate::parallel;
+use crate::schema::Schema;
 
-/// The rounds and leaves to try. The next are tried only if held-out rows gain from all of the last.
+/// The rounds and the leaves to try, smallest first.
 const SIZES: [(usize, usize); 2] = [(50, 6), (100, 16)];
-const RATE: f64 = 0.1;
+/// The shares of the trees' output to try.
+const STRENGTHS: [f64; 4] = [0.25, 0.5, 0.75, 1.0];
+/// Larger trees are tried only if at least this share of the smaller ones' output was kept.
+const STRENGTH_TO_GROW: f64 = 0.75;
+const LEARNING_RATE: f64 = 0.1;
+const L2_PENALTY: f64 = 10.0;
 
-/// The families whose columns the trees see. One column of a wide embedding, or of hundreds of
-/// classes, tells a shallow tree next to nothing.
-pub(super) fn families(reader: &Reader<'_, '_>, available: &[Family]) -> Vec<Family> {
-    const WIDE: usize = 128;
-    let is_wide = |family| {
-        matches!(family, Family::Embedding | Family::Prediction)
-            && reader.schema.width(family) > WIDE
-    };
-    available.iter().copied().filter(|&family| !is_wide(family)).collect()
+/// The families whose columns the trees see. One column of an embedding, or of the outputs, tells a
+/// shallow tree little, so those are left out if they are many, or many for so few `labels`.
+pub(super) fn families(schema: &Schema, available: &[Family], labels: usize) -> Vec<Family> {
+    const MOST_COLUMNS: usize = 128;
+    const LABELS_PER_COLUMN: usize = 10;
+    let most_columns = MOST_COLUMNS.min(labels / LABELS_PER_COLUMN);
+    let mut families = available.to_vec();
+    families.retain(|&family| {
+        !matches!(family, Family::Embedding | Family::Prediction)
+            || schema.width(family) <= most_columns
+    });
+    families
 }
 
-/// What the earlier stages left for trees to explain.
-pub(super) struct Residuals<'a> {
+/// What the trees learn from, with an entry for each labelled row.
+pub(super) struct TreeStage<'a> {
     pub(super) features: &'a Features<'static>,
-    pub(super) scores: &'a [f64],
-    pub(super) known: &'a Known,
+    pub(super) blend_scores: &'a [f64],
+    pub(super) known: &'a KnownLabels,
 }
 
-impl Residuals<'_> {
+impl TreeStage<'_> {
     /// Trees of the size and strength that suit held-out rows best, or none.
-    pub(super) fn trees(&self, folds: &Folds) -> Result<Vec<Tree>, Error> {
-        let (mut best, mut best_scores) = (None, self.scores.to_vec());
+    pub(super) fn fit(&self, folds: &Folds) -> Result<Vec<Tree>, Error> {
+        let Some(settings) = self.best_settings(folds)? else { return Ok(Vec::new()) };
+        let all_rows = Vec::from_iter(0..self.blend_scores.len());
+        Ok(self.boost(&settings, &all_rows)?.trees().to_vec())
+    }
+
+    fn best_settings(&self, folds: &Folds) -> Result<Option<Boosting>, Error> {
+        let mut best_settings = None;
+        let mut best_strength = 0.0;
+        let mut best_scores = self.blend_scores.to_vec();
         for (rounds, max_leaves) in SIZES {
             let settings = Boosting {
                 rounds,
                 max_leaves,
-                learning_rate: RATE,
-                l2: 10.0,
+                learning_rate: LEARNING_RATE,
+                l2: L2_PENALTY,
                 ..Boosting::lightgbm()
             };
-            let by_fold = folds.all().par_iter().map(|fold| self.held_out_steps(&settings, fold));
-            let steps = folds.merge(by_fold.collect::<Result<_, _>>()?);
-            for strength in [0.25, 0.5, 0.75, 1.0] {
-                let scores: Vec<f64> = self
-                    .scores
-                    .iter()
-                    .zip(&steps)
-                    .map(|(score, step)| score + strength * step)
-                    .collect();
+            let corrections = self.out_of_fold_corrections(&settings, folds)?;
+            for strength in STRENGTHS {
+                let mut scores = self.blend_scores.to_vec();
+                add_scaled(&mut scores, strength, &corrections);
                 if is_improvement(&best_scores, &scores, &self.known.is_mistake) {
-                    best = Some((settings.clone(), strength));
+                    let learning_rate = LEARNING_RATE * strength;
+                    best_settings = Some(Boosting { learning_rate, ..settings.clone() });
+                    best_strength = strength;
                     best_scores = scores;
                 }
             }
-            if best.as_ref().is_none_or(|best| best.1 < 0.75) {
+            if best_strength < STRENGTH_TO_GROW {
                 break;
             }
         }
-        let Some((settings, strength)) = best else { return Ok(Vec::new()) };
-        let all: Vec<usize> = (0..self.scores.len()).collect();
-        Ok(self
-            .boost(&Boosting { learning_rate: RATE * strength, ..settings }, &all)?
-            .trees()
-            .to_vec())
+        Ok(best_settings)
     }
 
-    fn held_out_steps(&self, settings: &Boosting, fold: &Fold) -> Result<Vec<f64>, Error> {
+    /// What trees that had not seen each row add to its log-odds.
+    fn out_of_fold_corrections(
+        &self,
+        settings: &Boosting,
+        folds: &Folds,
+    ) -> Result<Vec<f64>, Error> {
+        let all = folds.all();
+        let by_fold = parallel::map(all.len(), &|fold| self.corrections(settings, &all[fold]));
+        let by_fold: Vec<Vec<f64>> = by_fold.into_iter().collect::<Result<_, _>>()?;
+        Ok(folds.merge(&by_fold))
+    }
+
+    fn corrections(&self, settings: &Boosting, fold: &Fold) -> Result<Vec<f64>, Error> {
         match self.boost(settings, &fold.rest) {
             Ok(model) => model.score(&self.features.select_rows(&fold.held_out)),
             // One fold can hold all the mistakes, when they come from one group.
@@ -80,8 +104,10 @@ impl Residuals<'_> {
     }
 
     fn boost(&self, settings: &Boosting, rows: &[usize]) -> Result<Model, Error> {
-        let (targets, scores) = (pick(&self.known.targets(), rows), pick(self.scores, rows));
         let features = self.features.select_rows(rows);
-        settings.train(&Examples::new(&features, &targets)?.with_initial_scores(&scores)?, &Silent)
+        let targets = pick(&self.known.targets(), rows);
+        let initial_scores = pick(self.blend_scores, rows);
+        let examples = Examples::new(&features, &targets)?.with_initial_scores(&initial_scores)?;
+        settings.train(&examples, &Silent)
     }
 }

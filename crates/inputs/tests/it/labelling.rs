@@ -1,11 +1,11 @@
 //! Choosing batches, and estimating from them.
 
-use faultrank_core::{Features, Silent};
+use faultrank_core::{Features, Ranking, Silent};
 use faultrank_inputs::{
     Batch, Candidates, Error, Estimate, Goal, Inputs, Labels, Note, Plan, Request, Why, accept,
-    estimate,
+    accept_in_order, estimate,
 };
-use faultrank_uncertainty::Probabilities;
+use faultrank_uncertainty::{Metric, Probabilities};
 use ndarray::Axis;
 
 use crate::Simulation;
@@ -74,6 +74,32 @@ fn batches_left_half_done_still_give_fair_estimates() {
     let data = Fashion::new();
     checked_worth(&data, &estimates(&data, 1, 200, 100, Goal::Both));
     checked_worth(&data, &estimates(&data, 3, 100, 60, Goal::Both));
+}
+
+#[test]
+fn intervals_cover_when_mistakes_are_rare_and_most_inputs_have_a_label() {
+    let data = Fashion::new();
+    let mut mistakes_seen = 0;
+    let mut kept = Vec::from_iter(0..ROWS);
+    kept.retain(|&row| {
+        mistakes_seen += usize::from(data.is_mistake[row]);
+        !data.is_mistake[row] || mistakes_seen % 80 == 0
+    });
+    let (inputs, truth) = (data.inputs.select_rows(&kept), data.labels.select_rows(&kept));
+    let accuracy = 1.0 - data.mistakes_among(&kept) as f64 / kept.len() as f64;
+    let by_margin = Ranking::new(inputs.probabilities().priority(Metric::Margin)).unwrap();
+    let candidates = Candidates::new(&inputs, by_margin.order()).unwrap();
+    let mut covered = 0;
+    for seed in 0..200 {
+        let mut plan = Plan::default();
+        let request = Request { size: 1300, goal: Goal::Accuracy, seed };
+        let mut batch = rows(&plan.draw(&candidates, &Labels::none(kept.len()), request).unwrap());
+        batch.sort_unstable();
+        let labels = truth.only(|row| batch.binary_search(&row).is_ok());
+        let found = estimate(&inputs, &labels, Some(&plan)).unwrap().accuracy;
+        covered += usize::from((found.low..=found.high).contains(&accuracy));
+    }
+    assert!(covered >= 186, "{covered} of 200");
 }
 
 #[test]
@@ -175,6 +201,49 @@ fn accepted_inputs_are_within_the_risk() {
         accept(&data.inputs, &labels, None, 0.001, 0, &Silent).unwrap().notes,
         [Note::NothingAccepted]
     );
+}
+
+/// A plan of one batch of 1,000, and its labels.
+fn large_plan(data: &Fashion, candidates: &Candidates, goal: Goal, seed: u64) -> (Plan, Labels) {
+    let mut plan = Plan::default();
+    let request = Request { size: 1000, goal, seed };
+    let labelled = rows(&plan.draw(candidates, &Labels::none(ROWS), request).unwrap());
+    (plan, data.labels_of(&labelled))
+}
+
+#[test]
+fn what_a_plan_vouches_for_seldom_exceeds_the_risk() {
+    let data = Fashion::new();
+    let order = rows_of(&data.rank(&[]));
+    let candidates = Candidates::new(&data.inputs, &order).unwrap();
+    for goal in [Goal::Both, Goal::Accuracy] {
+        let (mut exceeded, mut accepted) = (0, 0);
+        for seed in 0..200 {
+            let (plan, labels) = large_plan(&data, &candidates, goal, seed);
+            let own = accept_in_order(&data.inputs, &labels, Some(&plan), &order, 0.1).unwrap();
+            exceeded += usize::from(10 * data.mistakes_among(&own.rows) > own.rows.len());
+            accepted += own.rows.len();
+        }
+        assert!(exceeded <= 10 && accepted > 200 * 300, "{goal}: {exceeded}, {accepted}");
+    }
+}
+
+#[test]
+fn a_plan_accepts_two_thirds_of_what_the_margin_would_in_hindsight() {
+    let data = Fashion::new();
+    let candidates = Candidates::new(&data.inputs, &rows_of(&data.rank(&[]))).unwrap();
+    let (plan, labels) = large_plan(&data, &candidates, Goal::Both, 0);
+    let accepted = accept(&data.inputs, &labels, Some(&plan), 0.1, 0, &Silent).unwrap().rows;
+
+    let safest_first = data.by_margin().into_iter().rev();
+    let (mut mistakes, mut in_hindsight) = (0, 0);
+    for (length, row) in (1..).zip(safest_first.filter(|&row| labels.classes()[row].is_none())) {
+        mistakes += usize::from(data.is_mistake[row]);
+        if 10 * mistakes <= length {
+            in_hindsight = length;
+        }
+    }
+    assert!(3 * accepted.len() >= 2 * in_hindsight, "{} of {in_hindsight}", accepted.len());
 }
 
 #[test]

@@ -2,11 +2,16 @@ use faultrank_core::Columns;
 use faultrank_inputs::{Error, Labels};
 
 #[test]
-fn labels_can_be_any_integer_type_or_names() {
+fn labels_can_be_any_integer_type_options_or_names() {
     let classes = Columns::named(["cat", "dog"]).unwrap();
     let expected = [Some(1), None, Some(0)];
     assert_eq!(Labels::from_indices([1_u16, 0], 2).unwrap().classes(), [Some(1), Some(0)]);
     assert_eq!(Labels::from_indices([1_i64, -1, 0], 2).unwrap().classes(), expected);
+    assert_eq!(Labels::from_options(expected, 2).unwrap().classes(), expected);
+    assert!(matches!(
+        Labels::from_options(expected, 1),
+        Err(Error::LabelOutOfRange { row: 0, .. })
+    ));
     assert_eq!(Labels::from_names(["Dog", "", " cat"], &classes).unwrap().classes(), expected);
     assert_eq!(Labels::from_names(["1.0", "-1", "0"], &classes).unwrap().classes(), expected);
 }

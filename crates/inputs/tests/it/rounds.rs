@@ -78,6 +78,10 @@ fn a_saved_ranker_withholds_probabilities_on_inputs_that_have_drifted() {
     let drifted = apply(&later);
     assert_eq!(drifted.notes, [Note::Drifted(Difference::LessSure)]);
     assert!(drifted.expected_mistakes().is_none() && drifted.order[999].score < 0.0);
+
+    let scores = saved.score(&later.outputs(), &Silent).unwrap();
+    assert_eq!(saved.scale_for(&later.outputs()).unwrap(), Scale::Raw);
+    assert!(drifted.order.iter().all(|input| input.score == scores[input.row]));
 }
 
 #[test]

@@ -133,3 +133,18 @@ fn a_version_2_file_scores_as_it_always_did() {
         "{found:?}"
     );
 }
+
+#[test]
+fn version_2_files_of_whitened_probes_and_of_a_baseline_score_as_they_always_did() {
+    let logits = array![[4.0, 2.5, 1.0], [0.0, 4.0, 1.0]];
+    let embeddings = array![[0.0, 1.0, 2.0, 1.0, 2.0, 3.0], [1.0, 2.0, 0.0, 1.0, 0.0, 1.0]];
+    let inputs = Inputs::new(Probabilities::from_logits(logits).unwrap());
+    let inputs = inputs.with_embeddings(Features::unnamed(embeddings).unwrap()).unwrap();
+    for (text, then) in [
+        (include_str!("fixtures/prioritiser-v2-probes.json"), [0.935_181, 0.021_276]),
+        (include_str!("fixtures/prioritiser-v2-baseline.json"), [-0.499_456, -1.160_638]),
+    ] {
+        let now = Prioritiser::from_json(text).unwrap().score(&inputs, &Silent).unwrap();
+        assert!(now.iter().zip(then).all(|(now, then)| (now - then).abs() < 1e-4), "{now:?}");
+    }
+}

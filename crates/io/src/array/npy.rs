@@ -61,7 +61,7 @@ pub(crate) fn read(stream: &mut dyn Read, file: Option<(&Path, u64)>) -> io::Res
 
 /// The header and its length. npyz allocates, recurses and multiplies as a header tells it to, so
 /// it only gets to see one that is known to be modest.
-fn read_header(stream: &mut dyn Read) -> io::Result<(NpyHeader, u64)> {
+pub(super) fn read_header(stream: &mut dyn Read) -> io::Result<(NpyHeader, u64)> {
     let mut bytes = vec![0; 12];
     stream.read_exact(&mut bytes)?;
     let length = match bytes[6] {

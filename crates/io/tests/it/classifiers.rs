@@ -4,6 +4,8 @@ use faultrank_core::{Features, Silent};
 use faultrank_inputs::{Method, Prioritiser};
 use faultrank_io::{ClassifierData, ClassifierFiles, Error, OutputKind, read_training};
 use faultrank_tables::{ColumnOptions, TrainingData};
+use ndarray::Array2;
+use rand::Rng;
 
 use crate::{assert_refused, file};
 
@@ -184,4 +186,62 @@ fn arrays_of_clips_are_joined_through_their_list() {
     let (bare, labels) = (file(BARE), file("id,label\nclips/a,0\nclips/b,1\nclips/c,\n"));
     (files.outputs, files.labels) = (bare.path().into(), Some(labels.path().into()));
     assert_refused(files.read(), "give the outputs a column of ids");
+}
+
+/// A folder of 4,500 inputs, more than one block, whose embeddings come in the reverse order.
+fn subject_with_embeddings(spoil: impl Fn(&mut Array2<f32>)) -> tempfile::TempDir {
+    const ROWS: usize = 4500;
+    let folder = tempfile::tempdir().unwrap();
+    let mut rng = faultrank_core::seeded(0, 0);
+    let mut table = String::from("id,a,b\n");
+    let mut labels = String::from("id,label\n");
+    let mut embeddings = Array2::zeros((ROWS, 12));
+    for row in 0..ROWS {
+        let class = usize::from(rng.random_bool(0.5));
+        table += &format!("c{row},0,{}\n", class as f64 + rng.random_range(-1.5..0.5));
+        if row % 30 == 0 {
+            labels += &format!("c{row},{}\n", ["a", "b"][class]);
+        }
+        embeddings
+            .row_mut(ROWS - 1 - row)
+            .mapv_inplace(|_| class as f32 + rng.random::<f32>() * 3.0);
+    }
+    spoil(&mut embeddings);
+    let clips: String = (0..ROWS).rev().map(|row| format!("c{row}\n")).collect();
+    std::fs::write(folder.path().join("logits.csv"), table).unwrap();
+    std::fs::write(folder.path().join("labels.csv"), labels).unwrap();
+    std::fs::write(folder.path().join("clips.csv"), format!("id\n{clips}")).unwrap();
+    faultrank_io::write_npy(folder.path().join("embeddings.npy"), embeddings).unwrap();
+    folder
+}
+
+#[test]
+fn embeddings_read_on_demand_give_the_same_order_and_reasons() {
+    let folder = subject_with_embeddings(|_| {});
+    let files = ClassifierFiles::in_folder(folder.path()).unwrap();
+    let (whole, on_demand) = (files.read().unwrap(), files.read_on_demand().unwrap());
+    assert_eq!(whole.reading.to_string(), on_demand.reading.to_string());
+    for method in ["default", "vrank", "trust_score"] {
+        let [expected, found] = [&whole, &on_demand].map(|data| {
+            let method = method.parse().unwrap();
+            let ranked =
+                faultrank_inputs::rank(&data.inputs, &data.labels, &method, 0, &Silent).unwrap();
+            let reasons = ranked.explain(&data.inputs, &data.labels, 3, &Silent).unwrap();
+            (ranked.order, ranked.notes, serde_json::to_string(&reasons).unwrap())
+        });
+        assert!(found == expected, "{method}");
+    }
+    // The values are not held, so without the file there are none.
+    std::fs::remove_file(folder.path().join("embeddings.npy")).unwrap();
+    let refit = Prioritiser::fit(&on_demand.inputs, &on_demand.labels, &Method::Staged, 0, &Silent);
+    assert!(refit.unwrap_err().to_string().starts_with("cannot read"));
+}
+
+#[test]
+fn an_infinite_embedding_that_is_read_on_demand_is_named_by_its_row_in_the_file() {
+    let folder = subject_with_embeddings(|embeddings| embeddings[(7, 2)] = f32::INFINITY);
+    let data = ClassifierFiles::in_folder(folder.path()).unwrap().read_on_demand().unwrap();
+    let refusal = Prioritiser::fit(&data.inputs, &data.labels, &Method::Staged, 0, &Silent);
+    let message = refusal.unwrap_err().to_string();
+    assert!(message.contains("row 7") && message.contains("infinity"), "{message}");
 }

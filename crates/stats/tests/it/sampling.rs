@@ -97,8 +97,10 @@ fn weights_and_clusters_shrink_the_effective_sample() {
 #[test]
 fn an_order_that_tells_nothing_is_seldom_accepted_beyond_the_risk() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
-    let mut run = |share: f64| {
-        let faults: Vec<bool> = (0..10_000).map(|_| rng.random_bool(share)).collect();
+    // The share of faults is the same all along the first `flat` rows, and 30% after them.
+    let mut run = |share: f64, flat: usize| {
+        let faults: Vec<bool> =
+            (0..10_000).map(|row| rng.random_bool(if row < flat { share } else { 0.3 })).collect();
         let rows: Vec<_> = (0..faults.len())
             .map(|row| Observation { is_fault: faults[row], weight: 1.0, cluster: row })
             .map(|observation| (observation.cluster % 10 == 9).then_some(observation))
@@ -108,9 +110,10 @@ fn an_order_that_tells_nothing_is_seldom_accepted_beyond_the_risk() {
         let missed = accepted.iter().filter(|&&row| faults[row]).count();
         (accepted.len(), missed as f64 > 0.05 * accepted.len() as f64)
     };
-    assert!(run(0.02).0 > 8900);
-    for share in [0.05, 0.053, 0.056] {
-        let exceeded = (0..500).filter(|_| run(share).1).count();
-        assert!(exceeded <= 25, "{share}: {exceeded} of 500");
+    assert!(run(0.02, 10_000).0 > 8900);
+    for flat in [1000, 2500, 10_000] {
+        let shares = [0.05, 0.053, 0.056].repeat(500);
+        let exceeded = shares.into_iter().filter(|&share| run(share, flat).1).count();
+        assert!(exceeded <= 75, "{flat}: {exceeded} of 1,500");
     }
 }

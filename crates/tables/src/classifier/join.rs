@@ -1,4 +1,4 @@
-//! From the tables about a classifier's inputs to the job's data.
+//! Joins each table to a classifier's inputs, and gives the job's data.
 
 use std::collections::HashSet;
 
@@ -19,31 +19,6 @@ use crate::roles::classes::OutputKind;
 use crate::sheet::Unsettled;
 use crate::{matrix, names, number};
 
-/// The tables and arrays about one classifier's inputs.
-#[derive(Debug, Default)]
-pub struct ClassifierTables<'a> {
-    /// The classifier's outputs, which decide which inputs there are and in what order. Without
-    /// them the embeddings do.
-    pub outputs: Option<(Data<'a>, OutputKind)>,
-    /// The outputs of an ensemble's other members, or of further passes of dropout, of the same kind.
-    pub more_passes: Vec<Data<'a>>,
-    /// The classes' names in order, if the outputs do not give them.
-    pub classes: Option<Vec<String>>,
-    /// Tables `id,label[,group]` or arrays, of class names or indices. An absent row, a blank, −1
-    /// and −100 are unlabelled.
-    pub labels: Vec<Data<'a>>,
-    /// A table `id,group` or an array, in place of the groups among the labels.
-    pub groups: Option<Data<'a>>,
-    /// An embedding of each input.
-    pub embeddings: Option<FeatureTable<'a>>,
-    /// The temporal features of each clip.
-    pub temporal: Option<FeatureTable<'a>>,
-    /// Your own features.
-    pub features: Option<FeatureTable<'a>>,
-    /// What the tables leave open.
-    pub columns: ColumnOptions,
-}
-
 /// Features to join to the inputs.
 #[derive(Debug)]
 pub struct FeatureTable<'a> {
@@ -59,7 +34,7 @@ impl<'a> From<Data<'a>> for FeatureTable<'a> {
     }
 }
 
-/// What [`ClassifierTables`] hold, with every part in one order. The outputs may be absent.
+/// What [`ClassifierTables`](super::ClassifierTables) hold, with every part in one order. The outputs may be absent.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct JoinedRows<'a> {
@@ -105,73 +80,8 @@ pub struct ClassifierData<'a> {
     pub reading: Reading,
 }
 
-impl<'a> ClassifierTables<'a> {
-    /// Gives every column its role and joins the tables: two with ids by id, and anything else by
-    /// row order. Labels may also name the rows of outputs that have no ids by their numbers from 0.
-    /// A column of labels is never a feature.
-    ///
-    /// # Errors
-    /// If the outputs are not of their kind, the tables disagree about which inputs there are, a
-    /// label is no class, or a role or a join is not certain.
-    pub fn join(mut self) -> Result<JoinedRows<'a>, Error> {
-        self.check_id_columns()?;
-        let options = std::mem::take(&mut self.columns);
-        let has_outputs = self.outputs.is_some();
-        let mut rows = match self.outputs.take() {
-            Some((data, kind)) => {
-                let read =
-                    |data| JoinedRows::of_outputs(data, kind, self.classes.as_deref(), &options);
-                let first = read(data)?;
-                let others = std::mem::take(&mut self.more_passes).into_iter().map(read);
-                first.with_passes(others.collect::<Result<_, _>>()?)?
-            }
-            None => JoinedRows::of_embeddings(self.embeddings.take(), &self.labels, &options)?,
-        };
-        rows.ids.check_distinct()?;
-
-        let listings = rows.read_labels(self.labels, &options)?;
-        if !has_outputs {
-            let declared = self.classes.as_ref().map(Columns::named).transpose();
-            let declared = declared.map_err(|cause| rows.ids.origin().whole().content(cause))?;
-            rows.classes = declared.unwrap_or_else(|| classes::of_labels(&listings));
-        }
-        let outcomes = outcome_names(listings.iter().map(|listing| listing.values().name()));
-        let mut join = |table: Option<FeatureTable<'a>>, aliases, what| {
-            table
-                .map(|table| rows.join_features(table, aliases, what, &outcomes, &options))
-                .transpose()
-        };
-        let features = join(self.features, names::FEATURES, "rows of features")?;
-        let embeddings = join(self.embeddings, names::EMBEDDINGS, "embeddings")?;
-        let temporal = join(self.temporal, names::TEMPORAL, "rows of temporal features")?;
-        rows.features = features;
-        rows.embeddings = rows.embeddings.or(embeddings);
-        rows.temporal = temporal;
-
-        for listing in &listings {
-            rows.join_labels(listing, self.classes.is_some())?;
-        }
-        rows.check_listed_apart()?;
-        rows.labels = labels::merge(&rows.label_cells, &rows.ids, rows.classes.len())?;
-        if let Some(groups) = self.groups {
-            rows.join_groups(groups, &options)?;
-        }
-        rows.note_mistakes();
-        Ok(rows)
-    }
-
-    fn check_id_columns(&self) -> Result<(), Error> {
-        let features = [&self.embeddings, &self.temporal, &self.features].into_iter().flatten();
-        let tables = (self.outputs.iter().map(|(data, _)| data))
-            .chain(&self.labels)
-            .chain(&self.groups)
-            .chain(features.map(|table| &table.data));
-        self.columns.check_id_columns(&Vec::from_iter(tables.filter_map(Data::head)))
-    }
-}
-
 /// The names of the columns that would give the labels away as features.
-fn outcome_names<'n>(own: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
+pub(super) fn outcome_names<'n>(own: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
     let usual = names::TRUTH.iter().copied().chain([names::LABEL[0]]);
     own.chain(usual).collect()
 }
@@ -179,25 +89,23 @@ fn outcome_names<'n>(own: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
 impl<'a> JoinedRows<'a> {
     fn new(ids: Ids, classes: Columns, reading: Reading) -> Self {
         let labels = Labels::none(ids.rows());
-        let (probabilities, embeddings, temporal, features, label_cells, groups) =
-            Default::default();
         Self {
             ids,
             classes,
-            probabilities,
-            embeddings,
-            temporal,
-            features,
+            probabilities: None,
+            embeddings: None,
+            temporal: None,
+            features: None,
             labels,
-            label_cells,
-            groups,
+            label_cells: Vec::new(),
+            groups: None,
             reading,
             listed_apart: Vec::new(),
             ensemble: None,
         }
     }
 
-    fn of_outputs(
+    pub(super) fn of_outputs(
         data: Data<'a>,
         kind: OutputKind,
         declared: Option<&[String]>,
@@ -214,7 +122,7 @@ impl<'a> JoinedRows<'a> {
         Ok(Self { probabilities: Some(probabilities), ..Self::new(ids, classes, reading) })
     }
 
-    fn with_passes(mut self, others: Vec<Self>) -> Result<Self, Error> {
+    pub(super) fn with_passes(mut self, others: Vec<Self>) -> Result<Self, Error> {
         if others.is_empty() {
             return Ok(self);
         }
@@ -229,7 +137,7 @@ impl<'a> JoinedRows<'a> {
         Ok(Self { ensemble: Some(ensemble), ..self })
     }
 
-    fn of_embeddings(
+    pub(super) fn of_embeddings(
         table: Option<FeatureTable<'a>>,
         labels: &[Data<'_>],
         options: &ColumnOptions,
@@ -248,7 +156,7 @@ impl<'a> JoinedRows<'a> {
         Ok(Self { embeddings: Some(embeddings), ..Self::new(ids, Columns::unnamed(0), reading) })
     }
 
-    fn read_labels(
+    pub(super) fn read_labels(
         &self,
         tables: Vec<Data<'_>>,
         options: &ColumnOptions,
@@ -266,7 +174,7 @@ impl<'a> JoinedRows<'a> {
         tables.into_iter().map(read).collect()
     }
 
-    fn join_features(
+    pub(super) fn join_features(
         &mut self,
         table: FeatureTable<'a>,
         aliases: &[&str],
@@ -295,7 +203,11 @@ impl<'a> JoinedRows<'a> {
             .map_err(|cause| ids.origin().whole().content(cause))
     }
 
-    fn join_labels(&mut self, listing: &Listing, are_classes_declared: bool) -> Result<(), Error> {
+    pub(super) fn join_labels(
+        &mut self,
+        listing: &Listing,
+        are_classes_declared: bool,
+    ) -> Result<(), Error> {
         let matched = listing::join(listing, &self.ids)?;
         matched.check_all_used(&self.ids)?;
         let classes = labels::parse(listing.values(), &self.classes, are_classes_declared)?;
@@ -325,7 +237,7 @@ impl<'a> JoinedRows<'a> {
     }
 
     /// Ids that the inputs took from a later table must be those that an array was joined under.
-    fn check_listed_apart(&self) -> Result<(), Error> {
+    pub(super) fn check_listed_apart(&self) -> Result<(), Error> {
         let differs = |listed: &&Ids| listed.names() != self.ids.names();
         match self.listed_apart.iter().find(differs) {
             Some(listed) if !self.ids.only_number_the_rows() => Err(listed.origin().whole().invalid(format!(
@@ -337,7 +249,11 @@ impl<'a> JoinedRows<'a> {
         }
     }
 
-    fn join_groups(&mut self, data: Data<'_>, options: &ColumnOptions) -> Result<(), Error> {
+    pub(super) fn join_groups(
+        &mut self,
+        data: Data<'_>,
+        options: &ColumnOptions,
+    ) -> Result<(), Error> {
         let listing = Listing::read(data, Role::Groups, &|_| false, &|_| false, options)?;
         let listing = listing.settle(self.ids.rows(), options)?;
         let (matched, values) = (listing::join(&listing, &self.ids)?, listing.values());
@@ -348,7 +264,7 @@ impl<'a> JoinedRows<'a> {
         Ok(())
     }
 
-    fn note_mistakes(&mut self) {
+    pub(super) fn note_mistakes(&mut self) {
         let Some(outputs) = &self.probabilities else { return };
         let pairs = self.labels.classes().iter().zip(outputs.predicted());
         let mistakes: Vec<bool> =

@@ -97,7 +97,9 @@ impl Kappa {
     }
 
     fn is_chance(&self) -> bool {
-        self.error.is_finite() && self.value < 0.1 + 2.0 * self.error
+        /// Agreement this slight says nothing, however certain it is.
+        const SLIGHT: f64 = 0.1;
+        self.error.is_finite() && self.value < SLIGHT + 2.0 * self.error
     }
 
     fn beats(&self, other: &Self) -> bool {
@@ -120,6 +122,7 @@ pub(super) fn check_classes(cells: &LabelCells, outputs: &Probabilities<'_>) -> 
     if pairs.len() < FEWEST || given > 0.5 {
         return Ok(());
     }
+    // Three standard errors of a difference between two shares, at their largest.
     let luck = 3.0 * (0.5 / pairs.len() as f64).sqrt();
     let is_far_better = |fit: f64| fit >= 2.0 * given && fit - given > FAR_BETTER.max(luck);
     let from_one = share(&pairs, |pair| pair.label == pair.predicted + 1);
@@ -180,34 +183,42 @@ fn is_as_confident(inputs: &[usize], outputs: &Probabilities<'_>) -> bool {
     for (&class, &confidence) in outputs.predicted().iter().zip(outputs.confidence()) {
         by_class[class].push(confidence);
     }
-    by_class.iter_mut().for_each(|confidences| confidences.sort_by(f64::total_cmp));
+    for confidences in &mut by_class {
+        confidences.sort_by(f64::total_cmp);
+    }
     let percentile = |&input: &usize| {
-        let (peers, own) = (&by_class[outputs.predicted()[input]], outputs.confidence()[input]);
-        let below = peers.partition_point(|&other| other < own);
-        let up_to = peers.partition_point(|&other| other <= own);
-        (below + up_to) as f64 / (2 * peers.len()) as f64
+        percentile_in(&by_class[outputs.predicted()[input]], outputs.confidence()[input])
     };
     let mut percentiles: Vec<f64> = inputs.iter().map(percentile).collect();
     percentiles.sort_by(f64::total_cmp);
     let count = inputs.len() as f64;
     let mean = percentiles.iter().sum::<f64>() / count;
-    // Tied confidences share one percentile, which is in the middle of the places that they fill.
-    let gap = |&own: &f64| {
-        let below = percentiles.partition_point(|&other| other < own);
-        let up_to = percentiles.partition_point(|&other| other <= own);
-        ((below + up_to) as f64 / (2.0 * count) - own).abs()
-    };
+    let gap = |&own: &f64| (percentile_in(&percentiles, own) - own).abs();
     let widest_gap = percentiles.iter().map(gap).fold(0.0, f64::max);
-    (mean - 0.5).abs() < SLACK + 2.0 * (1.0 / (12.0 * count)).sqrt()
-        && widest_gap < SLACK + 1.2 / count.sqrt()
+    // A uniform variable has a variance of 1/12, and 1.2 is about Kolmogorov's value for 10%.
+    let standard_error = (1.0 / (12.0 * count)).sqrt();
+    (mean - 0.5).abs() < SLACK + 2.0 * standard_error && widest_gap < SLACK + 1.2 / count.sqrt()
+}
+
+/// Where a value lies among `sorted` ones, from 0 to 1. Ties share the middle of the places they fill.
+fn percentile_in(sorted: &[f64], value: f64) -> f64 {
+    let below = sorted.partition_point(|&other| other < value);
+    let up_to = sorted.partition_point(|&other| other <= value);
+    (below + up_to) as f64 / (2 * sorted.len()) as f64
 }
 
 /// Whether the pairs have about the mix of predictions that all inputs have. One class may be absent.
 fn is_as_varied(pairs: &[Pair], outputs: &Probabilities<'_>) -> bool {
     let mut gaps = vec![0.0; outputs.classes()];
-    outputs.predicted().iter().for_each(|&class| gaps[class] += 1.0 / outputs.rows() as f64);
-    pairs.iter().for_each(|pair| gaps[pair.predicted] -= 1.0 / pairs.len() as f64);
+    for &class in outputs.predicted() {
+        gaps[class] += 1.0 / outputs.rows() as f64;
+    }
+    for pair in pairs {
+        gaps[pair.predicted] -= 1.0 / pairs.len() as f64;
+    }
     let total_variation = gaps.iter().map(|gap: &f64| gap.abs()).sum::<f64>() / 2.0;
+    // The mean total variation of a random sample is at most 0.4 √((classes − 1) / size).
     let by_chance = 0.4 * ((outputs.classes() - 1) as f64 / pairs.len() as f64).sqrt();
+    // An absent class, of three or more, is allowed for by the first bound.
     total_variation < 0.35_f64.max(0.15 + by_chance)
 }

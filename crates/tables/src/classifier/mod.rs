@@ -8,6 +8,8 @@ mod labels;
 mod misfit;
 mod outputs;
 mod passes;
+mod tables;
 
-pub use join::{ClassifierData, ClassifierTables, FeatureTable, JoinedRows};
+pub use join::{ClassifierData, FeatureTable, JoinedRows};
 pub use labels::LabelCells;
+pub use tables::ClassifierTables;

@@ -59,12 +59,12 @@ impl AnswerModel {
         let mut known_pairs = HashMap::new();
         let mut pairs = Vec::with_capacity(audit.suspects.len());
         for suspect in &audit.suspects {
-            pairs.push(*known_pairs.entry((suspect.given, suspect.suggested)).or_insert_with(
-                || {
-                    weights.push(unknown(PAIR_VARIANCE));
-                    weights.len() - 1
-                },
-            ));
+            let pair =
+                *known_pairs.entry((suspect.given, suspect.suggested)).or_insert(weights.len());
+            if pair == weights.len() {
+                weights.push(unknown(PAIR_VARIANCE));
+            }
+            pairs.push(pair);
         }
         Self { priors: prior_log_odds(audit), pairs, weights, width }
     }

@@ -8,6 +8,7 @@ use faultrank_core::saved::{Format, Header};
 use serde::{Deserialize, Serialize};
 
 use crate::audit::error::Error;
+use crate::fnv::Fnv1a;
 use crate::labels::Labels;
 
 const FORMAT: Format = Format { name: "faultrank-review", version: 1, oldest: 1 };
@@ -187,24 +188,17 @@ pub(super) fn relabelled(
     for (row, class) in changes {
         *changed.get_mut(row)? = class;
     }
-    let indices = changed.into_iter().map(|class| class.map_or(-1, |class| class as i128));
-    Labels::from_indices(indices, classes.len()).ok()
+    Labels::from_options(changed, classes.len()).ok()
 }
 
-/// FNV-1a. It guards against mistakes, not against tampering.
+/// A hash of the classes' names and the labels. Saved reviews depend on it.
 fn fingerprint(labels: &Labels, classes: &Columns) -> String {
-    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-    let mut add = |bytes: &[u8]| {
-        for &byte in bytes {
-            hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        }
-    };
+    let mut hash = Fnv1a::new();
     for name in classes.names() {
-        add(name.as_bytes());
-        add(&[0]);
+        hash = hash.add(name.as_bytes()).add(&[0]);
     }
     for class in labels.classes() {
-        add(&class.map_or(u32::MAX, |class| class as u32).to_le_bytes());
+        hash = hash.add(&class.map_or(u32::MAX, |class| class as u32).to_le_bytes());
     }
-    format!("{hash:016x}")
+    format!("{:016x}", hash.finish())
 }

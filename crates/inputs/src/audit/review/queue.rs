@@ -3,6 +3,7 @@
 use super::learner::AnswerModel;
 use super::log::Answered;
 use crate::audit::result::Audit;
+use crate::sorting;
 
 /// Answers reorder this many of the first suspects, and four more for each answer.
 const REORDERED: usize = 20_000;
@@ -50,17 +51,22 @@ impl Queue {
 
     fn reordered(&self, audit: &Audit) -> Vec<usize> {
         let count = audit.suspects.len().min(REORDERED + 4 * self.learned);
-        let mut scored: Vec<(f64, usize)> =
-            (0..count).map(|rank| (self.model.log_odds(audit, rank), rank)).collect();
-        scored.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
-        scored.into_iter().map(|(_, rank)| rank).collect()
+        let log_odds: Vec<f64> = (0..count).map(|rank| self.model.log_odds(audit, rank)).collect();
+        let mut ranks = sorting::descending(&log_odds);
+        ranks.reverse();
+        ranks
     }
 }
 
 /// The suspects are reordered after each of the first 40 answers, and then each time that the
 /// answers have grown by 5%, so that a long review costs little more for each question.
 fn latest_checkpoint(answers: usize) -> usize {
-    let next = |&checkpoint: &usize| Some(checkpoint + (checkpoint / 20).max(1));
-    let checkpoints = std::iter::successors(Some(0), next);
-    checkpoints.take_while(|&checkpoint| checkpoint <= answers).last().unwrap_or(0)
+    let mut checkpoint = 0;
+    loop {
+        let next = checkpoint + (checkpoint / 20).max(1);
+        if next > answers {
+            return checkpoint;
+        }
+        checkpoint = next;
+    }
 }

@@ -12,6 +12,7 @@ use super::summary::ReviewSummary;
 use crate::audit::error::Error;
 use crate::audit::result::Audit;
 use crate::labels::Labels;
+use crate::sorting::sorted_by;
 
 /// The random questions that follow the suspects, unless the caller sets their number.
 const DEFAULT_SAMPLE: usize = 100;
@@ -205,12 +206,12 @@ impl Review {
     }
 
     fn record_all(&mut self, answers: &BTreeMap<usize, Verdict>) -> Result<Ending, Error> {
-        let mut by_rank = BTreeMap::new();
+        let mut prepared = Vec::with_capacity(answers.len());
         for (&row, &verdict) in answers {
-            let position = self.audit.position(row)?;
-            by_rank.insert(self.audit.ranks[position], (position, row, verdict));
+            prepared.push((self.audit.position(row)?, row, verdict));
         }
-        for (position, row, verdict) in by_rank.into_values() {
+        let by_rank = sorted_by(&prepared, &|&(position, ..)| self.audit.ranks[position] as f64);
+        for (position, row, verdict) in by_rank {
             if self.answer_indices[position].is_some() || self.questions_left() > 0 {
                 self.record(row, verdict, false)?;
             }

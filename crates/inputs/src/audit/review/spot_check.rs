@@ -43,7 +43,7 @@ impl SpotCheck {
     ///
     /// An unsure answer counts as right for the lower bound, and as wrong for the upper.
     pub(super) fn wrong_labels(&self, answered: Answered<'_>) -> Option<Interval> {
-        let all = Tally::of(answered.answers);
+        let all = AnswerCounts::of(answered.answers);
         let unasked = (self.order.len() - answered.answers.len()) as f64;
         let (fewest, most) = (all.wrong as f64, (all.wrong + all.unsure) as f64 + unasked);
         if unasked == 0.0 {
@@ -51,9 +51,9 @@ impl SpotCheck {
         }
 
         let first = answered.before_sample();
-        let counted = Tally::of(&answered.answers[..first]);
+        let counted = AnswerCounts::of(&answered.answers[..first]);
         let sample = self.sample(answered);
-        let drawn = Tally::of(sample.iter().copied());
+        let drawn = AnswerCounts::of(sample.iter().copied());
         let rest = |wrong| count_interval(wrong, sample.len(), self.order.len() - first, 0.95).ok();
         let (if_right, if_wrong) = (rest(drawn.wrong)?, rest(drawn.wrong + drawn.unsure)?);
         Some(Interval {
@@ -65,20 +65,20 @@ impl SpotCheck {
 }
 
 #[derive(Default)]
-struct Tally {
+struct AnswerCounts {
     wrong: usize,
     unsure: usize,
 }
 
-impl Tally {
+impl AnswerCounts {
     fn of<'a>(answers: impl IntoIterator<Item = &'a Answer>) -> Self {
-        let mut tally = Self::default();
+        let mut counts = Self::default();
         for answer in answers {
             match answer.was_wrong() {
-                Some(was_wrong) => tally.wrong += usize::from(was_wrong),
-                None => tally.unsure += 1,
+                Some(was_wrong) => counts.wrong += usize::from(was_wrong),
+                None => counts.unsure += 1,
             }
         }
-        tally
+        counts
     }
 }
