@@ -86,13 +86,14 @@ def test_an_estimator_never_learns_from_a_frame_s_index(examples):
     assert BoostingClassifier(trees=2).fit(table, examples[1]).model_.feature_names == list("abcd")
 
 
-def test_a_small_frame_of_doubles_is_matched_by_name():
+@pytest.mark.parametrize("rows", [200, 170_000])
+def test_a_frame_of_doubles_is_matched_by_name(rows):
     random = np.random.default_rng(0)
-    frame = pd.DataFrame(random.random((200, 3)), columns=["a", "b", "c"])
+    frame = pd.DataFrame(random.random((rows, 3)), columns=["a", "b", "c"])
     frame.loc[::7, "a"] = np.nan
-    model = rankers.train(frame, (frame["b"] > 0.5).to_numpy())
+    model = rankers.train(frame[:200], (frame["b"][:200] > 0.5).to_numpy())
     assert model.feature_names == ["a", "b", "c"]
     by_position = model.score(frame.to_numpy())
     assert np.array_equal(model.score(frame[["c", "a", "b"]]), by_position)
-    # With an index of its own, a frame goes through Arrow.
-    assert np.array_equal(model.score(frame.set_axis(np.arange(200)[::-1])), by_position)
+    # With an index of its own, a frame goes through pandas' own export.
+    assert np.array_equal(model.score(frame.set_axis(np.arange(rows)[::-1])), by_position)

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
@@ -99,7 +101,8 @@ def _is_sparse(data: object) -> bool:
 
 
 def _is_from(data: object, package: str) -> bool:
-    return package in _packages(type(data))
+    kind: type = type(data)
+    return package in _packages(kind)
 
 
 @cache
@@ -149,22 +152,30 @@ def _text(cell: object) -> str:
     return cell.decode() if isinstance(cell, bytes) else str(cell)
 
 
-def _is_small_matrix(frame: Any) -> bool:
-    """Whether a pandas frame has only doubles, no ids, and so few values that a copy beats pyarrow."""
-    rows, columns = frame.shape
+def _is_matrix(frame: Any) -> bool:
+    """Whether a pandas frame has only doubles, and no ids in its index."""
     index = frame.index
     is_range = type(index).__name__ == "RangeIndex"
     has_default_index = is_range and index.name is None and index.start == 0 and index.step == 1
-    is_small = 0 < rows * columns <= _MAX_COPIED_VALUES
-    return is_small and has_default_index and set(frame.dtypes.tolist()) == {np.dtype(np.float64)}
+    return has_default_index and len(index) > 0 and set(frame.dtypes.tolist()) == {np.dtype(np.float64)}
+
+
+def _named_matrix(frame: Any) -> object:
+    """A frame of doubles, without pandas' own export, which takes a millisecond and scans for NaN."""
+    names = [str(name) for name in frame.columns.tolist()]
+    if len(frame) * len(names) > _MAX_COPIED_VALUES:
+        with suppress(AttributeError, ImportError):
+            columns = [column.to_numpy() for _, column in frame.items()]
+            return import_module("pyarrow").table(columns, names=names).__arrow_c_stream__()
+    return names, frame.to_numpy()
 
 
 def _pandas(data: Any) -> object:
     if not hasattr(data, "iloc"):
         return _column(data)
     frame = data.to_frame(name=data.name or "value") if data.ndim == 1 else data
-    if _is_small_matrix(frame):
-        return [str(name) for name in frame.columns.tolist()], frame.to_numpy()
+    if _is_matrix(frame):
+        return _named_matrix(frame)
     frame = frame.rename(columns=str) if not all(isinstance(name, str) for name in frame) else frame
     try:
         return frame.__arrow_c_stream__()
