@@ -120,7 +120,8 @@ pub(super) fn read_words(column: Column<'_>, rows: &[usize]) -> Diff {
     for &row in rows.iter().filter(|&&row| !column.is_missing(row)) {
         if column.text(row) != last {
             last = column.text(row);
-            diff.add(last);
+            // A diff itself splits words only at ASCII, and so not at a no-break space.
+            last.split_whitespace().for_each(|word| diff.add(word));
         }
     }
     diff
