@@ -5,6 +5,8 @@
 //! 2. **Experts.** Expert e scores a test by a weighted sum of the terms, wₑ · x. Three experts
 //!    are rules of thumb with fixed weights. Two are conditional logit models ([`logit`]) that learn
 //!    their weights from each failing build ([`online`]). All five are in [`expert`].
+//!    When the objective is time, the experts that estimate a probability of failure also subtract
+//!    the logarithm of the test's duration, and so order by probability per second.
 //! 3. **Records.** When a failing build arrives, each expert first orders it with the weights that
 //!    it had before. That order's APFDc (or APFD) goes into its record: Rₑ ← 0.97 · Rₑ + APFDc.
 //!    Only then do the two learners see the build.
@@ -51,7 +53,8 @@ const PRIOR_PRECISIONS: [f64; 2] = [16.0, 0.5];
 /// and its author is waiting for it.
 const NEW_TEST_BONUS: f64 = 1.0;
 
-/// Added to the score of a test whose own file changed, which puts it before all others.
+/// Added to the score of a test whose own file changed. It is a factor of e³⁰ in probability,
+/// which in practice puts the test before all others.
 pub(crate) const CHANGED_TEST_BONUS: f64 = 30.0;
 
 /// All that the default method has learned. It serves both objectives.
@@ -136,8 +139,9 @@ impl Experts {
         blend
     }
 
-    /// The ranker of how likely each test is to fail. A score is the logarithm of that probability,
-    /// plus a constant.
+    /// The ranker of how likely each test is to fail. It is the blend that does not divide by
+    /// duration. Its scores are treated as logarithms of that probability, plus a constant, though
+    /// the bonus and the two rules that give only an order make that approximate.
     pub(crate) fn risk(&self, features: &Features<'_>) -> Blend {
         self.blend(features, Objective::Position)
     }

@@ -10,6 +10,9 @@
 //! d = (A + precision · I)⁻¹ b
 //! ```
 //!
+//! H is not the Hessian itself, but the mean of the Hessian and g·gᵀ. The terms are taken in blocks
+//! of 128, and the curvature between two blocks is left out.
+//!
 //! That d minimises the faded sum plus a normal prior. It is the scheme of "follow the approximate
 //! leader" (Hazan, Agarwal and Kale, *Logarithmic Regret Algorithms for Online Convex
 //! Optimization*, 2007).

@@ -19,8 +19,26 @@ use crate::parallel;
 /// Weights chosen by reasoning alone, in the order of [`TERMS`]. A fit is drawn towards them, and
 /// they settle what no history at hand shows, such as the weight of flakiness.
 const REASONED: [f64; TERMS.len()] = [
-    0.15, 1.0, 2.0, 0.0, 0.2, 1.0, 1.0, 0.0, 0.3, 0.3, 0.2, 0.2, 0.0, 0.2, 1.5, 0.6, 1.0, 1.5, 1.0,
-    3.0,
+    0.15, // expected_duration, Log { unit: 1.0 }
+    1.0,  // listings, IsZero
+    2.0,  // listings, Reciprocal
+    0.0,  // listings, Log { unit: 1.0 }
+    0.2,  // builds_since_run, Log { unit: 1.0 }
+    1.0,  // last_failed, Plain
+    1.0,  // builds_since_failure, InverseRoot
+    0.0,  // builds_since_failure, LogInverse
+    0.3,  // decayed_failure_rate, Log { unit: 0.005 }
+    0.3,  // slow_failure_rate, Log { unit: 0.01 }
+    0.2,  // decayed_failure_share, Log { unit: 0.003 }
+    0.2,  // slow_failure_share, Log { unit: 0.003 }
+    0.0,  // slow_transition_rate, Log { unit: 0.01 }
+    0.2,  // flakiness, Log { unit: 0.01 }
+    1.5,  // name_similarity, Plain
+    0.6,  // changed_file_failure_rate, Log { unit: 0.05 }
+    1.0,  // test_changed, Plain
+    1.5,  // class_similarity, Plain
+    1.0,  // path_similarity, Plain
+    3.0,  // diff_similarity, Plain
 ];
 
 /// Fitted to the 19 histories of `benches/run tests`, which fits them again and prints them

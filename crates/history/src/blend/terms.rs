@@ -12,7 +12,7 @@ use crate::average::mean_and_deviation;
 use crate::cost::overhead;
 use crate::parallel;
 
-/// How a column's value becomes a term. A missing value counts as 0.
+/// How a column's value becomes a term. The term of a missing value is 0, whatever the shape.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Shape {
     /// x itself.
@@ -92,7 +92,7 @@ pub(super) const TERMS: [(Feature, Shape); 20] = [
 ];
 
 // The places in [`TERMS`] of those that the fixed experts and the bonuses weigh.
-/// The logarithm of the expected duration.
+/// ln(1 + expected duration / overhead): the logarithm of a test's cost, less a constant.
 pub(super) const LOG_COST: usize = 0;
 /// 1 for a test that no build has listed.
 pub(super) const IS_NEW: usize = 1;
@@ -104,6 +104,16 @@ pub(super) const LOG_RECENCY: usize = 7;
 pub(super) const LOG_FAILURE_RATE: usize = 8;
 /// 1 if the file that defines the test changed.
 pub(super) const IS_CHANGED: usize = 16;
+
+// A change to the order of [`TERMS`] does not compile until those places follow it.
+const _: () = {
+    assert!(matches!(TERMS[LOG_COST], (ExpectedDuration, Shape::Log { .. })));
+    assert!(matches!(TERMS[IS_NEW], (Listings, Shape::IsZero)));
+    assert!(matches!(TERMS[YOUTH], (Listings, Shape::Reciprocal)));
+    assert!(matches!(TERMS[LOG_RECENCY], (BuildsSinceFailure, Shape::LogInverse)));
+    assert!(matches!(TERMS[LOG_FAILURE_RATE], (DecayedFailureRate, Shape::Log { .. })));
+    assert!(matches!(TERMS[IS_CHANGED], (TestChanged, Shape::Plain)));
+};
 
 /// The terms for one build: those in [`TERMS`], then one for each of a user's columns.
 #[derive(Clone, Debug)]
