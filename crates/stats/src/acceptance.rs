@@ -2,8 +2,8 @@
 //!
 //! Each length is tested by Fisher's exact test, on the effective sample of the checked rows within
 //! it, and the longest that passes is taken. Trying many lengths gives chance many tries, so each test
-//! has the level α / (1 + ½ ln(n · risk / 3)). Here 3 / risk is the fewest checked rows that could
-//! pass, and n is the number up to the last run of 1 / risk without a fault. Beyond that run faults
+//! has the level α / max(2, 1 + ½ ln(n · risk / 3)). Here 3 / risk is the fewest checked rows that
+//! could pass, and n is the number up to the last run of 1 / risk without a fault. Beyond that run faults
 //! are too common for chance to pass a test.
 //!
 //! The ½ comes from simulating the worst case, in which the share of faults is just above the risk all
@@ -63,8 +63,8 @@ pub fn acceptable_prefix(
 
 /// What the level is divided by, for trying every length.
 fn multiplicity(observations: &[Observation], risk: f64) -> f64 {
-    /// Even where faults soon become common, chance has a few lengths to try.
-    const LEAST_SPAN: f64 = 1.5;
+    /// With few checked rows the last run is a rough guide, and chance has more lengths to try.
+    const LEAST: f64 = 2.0;
     let mut run = 0.0;
     let mut up_to_last_run = 0.0;
     for (count, observation) in (1..).zip(observations) {
@@ -74,7 +74,7 @@ fn multiplicity(observations: &[Observation], risk: f64) -> f64 {
         }
     }
     let span = up_to_last_run * risk / 3.0;
-    1.0 + 0.5 * span.max(LEAST_SPAN).ln()
+    (1.0 + 0.5 * span.max(1.0).ln()).max(LEAST)
 }
 
 /// The chance of so few faults in the sample, if more than `risk` of the unchecked rows were faults.

@@ -24,8 +24,15 @@ use crate::labels::{KnownLabels, Labels};
 use crate::method::Method;
 use crate::note::Note;
 use crate::prioritiser::fitting;
+use crate::schema::Schema;
 use crate::staged::folds::Folds;
 use crate::training::Training;
+
+/// What is asked of the test when a plan's labels vouch for an order that was learned from features.
+/// Each fold's labels shape the other folds' orders, so the folds are not independent. Under a shift,
+/// with a plan's few labels at the safe end, the usual confidence let the risk be exceeded in 9% of the runs of
+/// `benches/run inputs`, part `risk/learned`.
+const STRICT_CONFIDENCE: f64 = 0.98;
 
 /// The unlabelled inputs that need no review.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -56,7 +63,10 @@ pub fn accept(
     check_risk(risk)?;
     let sample = Sample::new(inputs, labels, plan)?;
     let order = out_of_fold_order(inputs, labels, seed, progress)?;
-    accept_safe_end(&sample, labels, &order, risk)
+    let learns_from_features = !Schema::of(inputs, &inputs.families()).supplied().is_empty();
+    let is_least_certain = learns_from_features && plan.is_some();
+    let confidence = if is_least_certain { STRICT_CONFIDENCE } else { CONFIDENCE };
+    accept_safe_end(&sample, labels, &order, risk, confidence)
 }
 
 /// As [`accept`], from a ranking of your own: rows in `order`, likeliest mistake first. It must list
@@ -74,7 +84,7 @@ pub fn accept_in_order(
 ) -> Result<Accepted, Error> {
     check_risk(risk)?;
     check_order(order, inputs.rows())?;
-    accept_safe_end(&Sample::new(inputs, labels, plan)?, labels, order, risk)
+    accept_safe_end(&Sample::new(inputs, labels, plan)?, labels, order, risk, CONFIDENCE)
 }
 
 fn check_risk(risk: f64) -> Result<(), faultrank_core::Error> {
@@ -87,6 +97,7 @@ fn accept_safe_end(
     labels: &Labels,
     order: &[usize],
     risk: f64,
+    confidence: f64,
 ) -> Result<Accepted, Error> {
     // A label that was certain to be taken, such as a likely mistake's, says nothing of the others.
     let mut observations = vec![None; labels.classes().len()];
@@ -100,7 +111,7 @@ fn accept_safe_end(
     let safest_first: Vec<Option<Observation>> =
         rows.iter().map(|&row| observations[row]).collect();
 
-    rows.truncate(acceptable_prefix(&safest_first, risk, CONFIDENCE)?);
+    rows.truncate(acceptable_prefix(&safest_first, risk, confidence)?);
     rows.retain(|&row| is_unlabelled(row));
     rows.sort_unstable();
     let notes = Vec::from_iter(rows.is_empty().then_some(Note::NothingAccepted));
