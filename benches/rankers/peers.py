@@ -70,5 +70,6 @@ if fit_seconds < 1.5:
     fit_seconds = min(fit_seconds, fastest(4, fit)[0])
 if isinstance(model, lightgbm.Booster):
     model.save_model(folder / "lightgbm.txt")
-score_seconds, scores = fastest(25, lambda: score(model, test))
+once, _ = fastest(1, lambda: score(model, test))
+score_seconds, scores = fastest(max(25, int(0.5 / once)), lambda: score(model, test))
 report(fit_seconds=fit_seconds, peak_kilobytes=peak, score_seconds=score_seconds, scores=scores.tolist())

@@ -50,5 +50,6 @@ def by_name(rows: np.ndarray) -> dict[str, np.ndarray]:
 if __name__ == "__main__":
     tool, place = sys.argv[1], Path(sys.argv[2])
     scorer = {"lleaves": lleaves_scorer, "YDF": ydf_scorer}[tool](place, np.load(place / "test.npy"))
-    seconds, scores = fastest(25, scorer)
+    once, _ = fastest(1, scorer)
+    seconds, scores = fastest(max(25, int(0.5 / once)), scorer)
     report(seconds=seconds, scores=scores.tolist())

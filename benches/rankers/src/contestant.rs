@@ -15,8 +15,12 @@ use crate::data::Part;
 /// The argument that makes this program take one turn.
 pub(crate) const TURN: &str = "--turn";
 
-/// Scoring is so quick that a few runs would all meet the same disturbance.
-pub(crate) const SCORING_RUNS: usize = 25;
+/// The best time of at least 25 runs over at least half a second, which is how the peers are timed.
+/// Scoring is so quick that fewer would all meet the same disturbance.
+pub(crate) fn time_scoring<T>(mut score: impl FnMut() -> T) -> (f64, T) {
+    let (seconds, _) = fastest(1, &mut score);
+    fastest(((0.5 / seconds) as usize).max(25), score)
+}
 
 /// What a tool reports. `peers.py` measures the same things in the same way.
 #[derive(Serialize, Deserialize)]
@@ -85,7 +89,7 @@ pub(crate) fn take_turn(tool: &str, folder: &Path) -> Result<Outcome> {
     if fit_seconds < 1.5 {
         fit_seconds = fit_seconds.min(fastest(4, fit).0);
     }
-    let (score_seconds, scores) = fastest(SCORING_RUNS, || ranker.score(&test.checked_features()?));
+    let (score_seconds, scores) = time_scoring(|| ranker.score(&test.checked_features()?));
     Ok(Outcome { fit_seconds, peak_kilobytes, score_seconds, scores: scores? })
 }
 

@@ -10,10 +10,10 @@ mod hessboost;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use faultrank_bench::{THREADS, Table, duration, fastest, peer, wanted};
+use faultrank_bench::{THREADS, Table, duration, peer, wanted};
 use faultrank_core::Ranker;
 
-use crate::contestant::{Outcome, SCORING_RUNS};
+use crate::contestant::{Outcome, time_scoring};
 use crate::data::Part;
 
 /// Each of our learners, its peer, and the shapes of `shapes.py` that they meet on.
@@ -97,7 +97,9 @@ fn main() -> Result<()> {
     tables.fitting.print("Fitting; quality is held-out AUC, or NDCG@10 for LambdaMART");
     tables.scoring.print("Scoring a batch, each tool with its own model");
     tables.imported.print("Scoring LightGBM's model");
-    tables.engines.print("Scoring LightGBM's model, beside lleaves with that model and YDF with its own");
+    tables
+        .engines
+        .print("Scoring LightGBM's model, beside lleaves with that model and YDF with its own");
     Ok(())
 }
 
@@ -155,14 +157,13 @@ fn score_imported(
     let model = faultrank_rankers::import::lightgbm(&std::fs::read_to_string(
         folder.join("lightgbm.txt"),
     )?)?;
-    let (seconds, scores) = fastest(SCORING_RUNS, || model.score(&test.checked_features()?));
+    let (seconds, scores) = time_scoring(|| model.score(&test.checked_features()?));
     ensure!(scores?.iter().zip(&theirs.scores).all(|(a, b)| (a - b).abs() < 1e-9), "scores differ");
 
     let rows: Vec<_> =
         (0..test.targets.len().min(2000)).map(|row| test.features.row(row)).collect();
-    let (alone, _) = fastest(SCORING_RUNS, || {
-        rows.iter().map(|row| model.score_row(row)).sum::<Result<f64, _>>()
-    });
+    let (alone, _) =
+        time_scoring(|| rows.iter().map(|row| model.score_row(row)).sum::<Result<f64, _>>());
     let per_row = |seconds: f64| duration(seconds / test.targets.len() as f64);
     let speed_up = times(theirs.score_seconds / seconds);
     tables.imported.row([
@@ -175,7 +176,7 @@ fn score_imported(
     if FOR_SCORING_ENGINES.contains(&shape) {
         for (name, theirs) in contestant::scoring_engines(folder)? {
             // Ours is timed again, straight after each, since the host's speed drifts.
-            let (seconds, _) = fastest(SCORING_RUNS, || model.score(&test.checked_features()?));
+            let (seconds, _) = time_scoring(|| model.score(&test.checked_features()?));
             tables.engines.row([
                 shape,
                 &per_row(seconds),
