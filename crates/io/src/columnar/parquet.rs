@@ -23,7 +23,7 @@ use crate::input::{Input, MAX_HELD, check_cells, invalid};
 /// The values that are decoded at a time.
 const BATCH: usize = 1 << 17;
 /// The most parts that a row group's columns, and a column's rows, are cut into.
-const PARTS: usize = 16;
+const PARTS: usize = 64;
 /// A column is shared among threads once it has this many bytes for each of two parts.
 const BYTES_PER_PART: i64 = 8 << 20;
 
