@@ -18,7 +18,9 @@ type AtPoints = Vector<POINTS>;
 
 pub(crate) fn explain(model: &Model, rows: &ByColumn) -> Vec<Attribution> {
     let most_columns = model.trees().iter().map(most_columns_on_a_path).max().unwrap_or(0);
-    let rule = gauss_legendre(most_columns.div_ceil(2).next_multiple_of(POINTS));
+    let mut rule = gauss_legendre(most_columns.div_ceil(2));
+    // Points without weight fill up the last vector.
+    rule.resize(rule.len().next_multiple_of(POINTS), (0.5, 0.0));
     let mut attributions = linear_part(model, rows, None).into_attributions();
     for (row, attribution) in attributions.iter_mut().enumerate() {
         let row = rows.row(row);
