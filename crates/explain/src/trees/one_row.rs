@@ -4,6 +4,7 @@
 //! That module first works out factors for each edge, which only several rows repay.
 
 use faultrank_rankers::{Model, Node, Split, Tree};
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::by_column::{ByColumn, linear_part};
 use super::quadrature::gauss_legendre;
@@ -27,7 +28,7 @@ pub(crate) fn explain(model: &Model, rows: &ByColumn) -> Vec<Attribution> {
         for points in rule.as_chunks().0 {
             let mut walk = Walk::new(points, &row, &mut attribution.amounts);
             for tree in model.trees() {
-                walk.sum_of_leaves(tree, 0, Vector::ONE);
+                dispatch!(Level::new(), simd => walk.sum_of_leaves(simd, tree, 0, Vector::ONE));
             }
         }
     }
@@ -77,14 +78,42 @@ impl<'a> Walk<'a> {
     /// Σ v ∏ fⱼ over the leaves below a node, given the `product` of the path to it. Each split on
     /// the way credits its column.
     #[inline(always)]
-    fn sum_of_leaves(&mut self, tree: &Tree, node: usize, product: AtPoints) -> AtPoints {
+    fn sum_of_leaves<S: Simd>(
+        &mut self,
+        simd: S,
+        tree: &Tree,
+        node: usize,
+        product: AtPoints,
+    ) -> AtPoints {
         match &tree.nodes()[node] {
             Node::Leaf(value) => product * *value,
-            Node::Split(split) => self.sum_of_branches(tree, split, product),
+            Node::Split(split) => self.descend(simd, tree, split, product),
         }
     }
 
-    fn sum_of_branches(&mut self, tree: &Tree, split: &Split, product: AtPoints) -> AtPoints {
+    /// A recursive call cannot be inlined, so it has to ask for the SIMD instructions anew.
+    #[inline(never)]
+    fn descend<S: Simd>(
+        &mut self,
+        simd: S,
+        tree: &Tree,
+        split: &Split,
+        product: AtPoints,
+    ) -> AtPoints {
+        simd.vectorize(
+            #[inline(always)]
+            || self.sum_of_branches(simd, tree, split, product),
+        )
+    }
+
+    #[inline(always)]
+    fn sum_of_branches<S: Simd>(
+        &mut self,
+        simd: S,
+        tree: &Tree,
+        split: &Split,
+        product: AtPoints,
+    ) -> AtPoints {
         let column = split.column;
         let (children, shares) = ([split.left, split.right], branch_shares(tree, split));
         let taken = usize::from(!split.goes_left(self.row[column]));
@@ -99,19 +128,19 @@ impl<'a> Walk<'a> {
                 (share, product / factor, self.weights / factor * (1.0 - share))
             }
             Condition::Broken => {
-                let left = self.sum_of_leaves(tree, children[0], product * shares[0]);
-                return left + self.sum_of_leaves(tree, children[1], product * shares[1]);
+                let left = self.sum_of_leaves(simd, tree, children[0], product * shares[0]);
+                return left + self.sum_of_leaves(simd, tree, children[1], product * shares[1]);
             }
         };
 
         let share = share_before * shares[taken];
         let factor = self.t + self.rest * share;
         self.conditions[column] = Condition::Met(share);
-        let if_met = self.sum_of_leaves(tree, children[taken], product * factor);
+        let if_met = self.sum_of_leaves(simd, tree, children[taken], product * factor);
 
         let other_factor = self.rest * (share_before * shares[other]);
         self.conditions[column] = Condition::Broken;
-        let if_broken = self.sum_of_leaves(tree, children[other], product * other_factor);
+        let if_broken = self.sum_of_leaves(simd, tree, children[other], product * other_factor);
         self.conditions[column] = condition;
 
         let both = if_met + if_broken;
