@@ -16,7 +16,7 @@ use parquet::file::properties::WriterProperties;
 use rayon::prelude::*;
 
 use super::columns::{Columns, shared_bytes};
-use super::parquet_source::{Selection, Source};
+use super::parquet_source::{Rows, Selection, Source};
 use crate::csv::MAX_COLUMNS;
 use crate::input::{Input, MAX_HELD, check_cells, invalid};
 
@@ -31,7 +31,7 @@ const BYTES_PER_PART: i64 = 8 << 20;
 struct Part {
     row_group: usize,
     leaves: Range<usize>,
-    rows: Option<Range<usize>>,
+    rows: Rows,
 }
 
 /// What a part gave, and the [`shared_bytes`] of that.
@@ -55,7 +55,7 @@ pub(super) fn read(path: &Path, input: Input, is_whole: bool) -> io::Result<Colu
     }
     check_cells(packed, unpacked_size(metadata.metadata(), &leaves))?;
     let parts = parts(metadata.metadata(), &leaves);
-    if parts.iter().any(|part| part.rows.is_some()) {
+    if parts.iter().any(|part| part.rows != Rows::default()) {
         metadata = source.metadata(is_whole, PageIndexPolicy::Optional).map_err(damaged)?;
     }
     decode(&source, &metadata, &leaves, &parts, packed)
@@ -75,16 +75,20 @@ fn parts(metadata: &ParquetMetaData, leaves: &[usize]) -> Vec<Part> {
     parts
 }
 
-/// Cuts up a large column, such as one of embeddings, if the file says where its pages start.
-fn row_ranges(group: &RowGroupMetaData, leaves: &[usize]) -> Vec<Option<Range<usize>>> {
+/// Cuts up a large column, such as one of embeddings, if the file has an index of its pages.
+///
+/// A damaged index could shift a part's rows unseen. So each part ends on the row that the next one
+/// starts with, and the two must agree.
+fn row_ranges(group: &RowGroupMetaData, leaves: &[usize]) -> Vec<Rows> {
     let columns = || leaves.iter().map(|&leaf| group.column(leaf));
     let largest = columns().map(|column| column.compressed_size()).max().unwrap_or(0);
-    let count = (largest / BYTES_PER_PART).clamp(1, PARTS as i64) as usize;
+    let count = (largest / BYTES_PER_PART).min(group.num_rows()).clamp(1, PARTS as i64) as usize;
     if count == 1 || columns().any(|column| column.offset_index_offset().is_none()) {
-        return vec![None];
+        return vec![Rows::default()];
     }
-    let rows = group.num_rows().max(0) as usize;
-    (0..count).map(|part| Some(part * rows / count..(part + 1) * rows / count)).collect()
+    let start = |part: usize| part * (group.num_rows() as usize / count);
+    let end = |part: usize| (part + 1 < count).then(|| start(part + 1));
+    (0..count).map(|part| Rows { first: start(part), last: end(part) }).collect()
 }
 
 fn decode(
@@ -94,7 +98,8 @@ fn decode(
     parts: &[Part],
     packed: u64,
 ) -> io::Result<Columns> {
-    let no_rows = Selection { row_groups: Vec::new(), rows: None, leaves, batch_rows: 1 };
+    let no_rows =
+        Selection { row_groups: Vec::new(), rows: Rows::default(), leaves, batch_rows: 1 };
     let decode_part = |part: &Part| part.decode(source, metadata, &leaves[part.leaves.clone()]);
     let (schema, decoded) = rayon::join(
         || source.reader(metadata, no_rows).map(|reader| reader.schema()),
@@ -108,8 +113,13 @@ fn decode(
     roots.dedup();
     let mut chunks: Vec<Vec<ArrayRef>> = vec![Vec::new(); schema.fields().len()];
     let mut shared_bytes = 0_u64;
+    let mut overlap = None;
     for (part, decoded) in parts.iter().zip(decoded) {
-        let decoded = decoded.map_err(damaged)?;
+        let mut decoded = decoded.map_err(damaged)?;
+        if part.rows.first > 0 && decoded.first_row() != overlap {
+            return Err(invalid("its index of pages is damaged; save it again"));
+        }
+        overlap = part.rows.last.and_then(|_| decoded.pop_row());
         let root = metadata.parquet_schema().get_column_root_idx(leaves[part.leaves.start]);
         let first_field = roots.partition_point(|&earlier| earlier < root);
         for batch in &decoded.batches {
@@ -124,6 +134,20 @@ fn decode(
     Columns::new(schema.into(), row_counts.fold(0, usize::saturating_add), chunks)
 }
 
+impl Decoded {
+    fn first_row(&self) -> Option<RecordBatch> {
+        Some(self.batches.first()?.slice(0, 1))
+    }
+
+    fn pop_row(&mut self) -> Option<RecordBatch> {
+        let batch = self.batches.last_mut()?;
+        let others = batch.num_rows().checked_sub(1)?;
+        let row = batch.slice(others, 1);
+        *batch = batch.slice(0, others);
+        Some(row)
+    }
+}
+
 impl Part {
     fn decode(
         &self,
@@ -135,12 +159,8 @@ impl Part {
         let values = leaves.iter().map(|&leaf| group.column(leaf).num_values()).max().unwrap_or(0);
         let values_per_row = (values / group.num_rows().max(1)).max(1) as usize;
         let batch_rows = (BATCH / values_per_row).max(1);
-        let selection = Selection {
-            row_groups: vec![self.row_group],
-            rows: self.rows.clone(),
-            leaves,
-            batch_rows,
-        };
+        let selection =
+            Selection { row_groups: vec![self.row_group], rows: self.rows, leaves, batch_rows };
         // The footer was checked against the limit, so the pages must not hold more than it says.
         let most_batches = group.num_rows().max(0) as usize / batch_rows + 2;
         let mut decoded = Decoded { batches: Vec::new(), shared_bytes: 0 };

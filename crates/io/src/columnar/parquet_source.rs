@@ -1,7 +1,6 @@
 //! Opens a Parquet file's footer, and decoders for parts of it.
 
 use std::fs::File;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -22,11 +21,18 @@ pub(super) enum Source<'a> {
     Memory(Bytes),
 }
 
+/// A stretch of rows. The default is all of them.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Rows {
+    pub(super) first: usize,
+    /// The last row, unless the stretch runs to the end.
+    pub(super) last: Option<usize>,
+}
+
 /// What one decoder reads.
 pub(super) struct Selection<'a> {
     pub(super) row_groups: Vec<usize>,
-    /// Some of their rows, or else all.
-    pub(super) rows: Option<Range<usize>>,
+    pub(super) rows: Rows,
     pub(super) leaves: &'a [usize],
     pub(super) batch_rows: usize,
 }
@@ -76,14 +82,18 @@ impl Selection<'_> {
         metadata: &ArrowReaderMetadata,
     ) -> Result<ParquetRecordBatchReader> {
         let mask = ProjectionMask::leaves(metadata.parquet_schema(), self.leaves.iter().copied());
-        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(content, metadata.clone())
-            .with_row_groups(self.row_groups)
-            .with_projection(mask)
-            .with_batch_size(self.batch_rows);
-        match self.rows {
-            Some(rows) => builder.with_offset(rows.start).with_limit(rows.len()).build(),
-            None => builder.build(),
+        let mut builder =
+            ParquetRecordBatchReaderBuilder::new_with_metadata(content, metadata.clone())
+                .with_row_groups(self.row_groups)
+                .with_projection(mask)
+                .with_batch_size(self.batch_rows);
+        if self.rows.first > 0 {
+            builder = builder.with_offset(self.rows.first);
         }
+        if let Some(last) = self.rows.last {
+            builder = builder.with_limit(last + 1 - self.rows.first);
+        }
+        builder.build()
     }
 }
 

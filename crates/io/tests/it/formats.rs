@@ -83,12 +83,14 @@ fn a_list_column_is_a_matrix() {
 
 #[cfg(feature = "parquet")]
 #[test]
-fn a_large_column_that_threads_share_keeps_its_rows_in_order() {
+fn a_large_column_that_threads_share_keeps_its_rows_or_is_refused() {
     use std::sync::Arc;
 
     use arrow_array::types::Float64Type;
     use arrow_array::{ArrayRef, ListArray, RecordBatch, StringArray};
     use parquet::arrow::ArrowWriter;
+    use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
+    use parquet::file::metadata::PageIndexPolicy;
 
     let (rows, width) = (33_001, 100);
     let values =
@@ -100,11 +102,26 @@ fn a_large_column_that_threads_share_keeps_its_rows_in_order() {
     let batch = RecordBatch::try_from_iter([("values", lists), ("id", ids)]).unwrap();
     let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
     writer.write(&batch).unwrap();
-    let saved = file(writer.into_inner().unwrap());
+    let mut bytes = writer.into_inner().unwrap();
+    let saved = file(&bytes);
 
     let sheet = read_sheet(saved.path(), "values").unwrap();
     assert_eq!(sheet.values.view().to_f64(), values);
     assert_eq!(sheet.ids.get(rows - 1), "r33000");
+
+    // The second of three parts starts at row 11,000. Its page is made to claim one row later.
+    let options = ArrowReaderOptions::new().with_offset_index_policy(PageIndexPolicy::Required);
+    let footer = ArrowReaderMetadata::load(saved.as_file(), options).unwrap().metadata().clone();
+    let pages = footer.page_index_for_row_group(0).page_locations(0).unwrap().to_vec();
+    let first_row =
+        pages.iter().rfind(|page| page.first_row_index < 11_000).unwrap().first_row_index;
+    // Thrift writes the field's mark, and then twice the number in groups of seven bits.
+    let twice = 2 * first_row;
+    let written = [0x16, twice as u8 | 0x80, (twice >> 7) as u8 | 0x80, (twice >> 14) as u8];
+    let index = footer.row_group(0).column(0).offset_index_offset().unwrap() as usize;
+    let at = index + bytes[index..].windows(4).position(|window| window == written).unwrap();
+    bytes[at + 1] ^= 2;
+    assert_refused(read_table(file(bytes).path()), "index of pages is damaged");
 }
 
 #[test]

@@ -3,30 +3,31 @@
 //! A tree takes dozens of short parallel steps with serial work between them. rayon's threads fall
 //! asleep in those gaps, and waking one takes about as long as a step.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use rayon::Yield;
 
-/// A thread that finds no work for this long is released, so none can be held for ever.
+/// A thread that finds no work for this long is released. It may have been waiting in another fit.
 const PATIENCE: Duration = Duration::from_micros(300);
 
 /// Runs `work` while the other threads that it can use, of `threads` in all, keep looking for jobs.
 pub(super) fn with_threads_awake<T>(threads: usize, work: impl FnOnce() -> T) -> T {
-    let is_done = AtomicBool::new(false);
+    let is_done = Arc::new(AtomicBool::new(false));
     let own_thread = rayon::current_thread_index();
-    rayon::in_place_scope(|scope| {
-        for _ in 1..threads.min(rayon::current_num_threads()) {
-            scope.spawn(|_| {
-                if rayon::current_thread_index() != own_thread {
-                    take_jobs_until(&is_done);
-                }
-            });
-        }
-        let result = work();
-        is_done.store(true, Ordering::Relaxed);
-        result
-    })
+    for _ in 1..threads.min(rayon::current_num_threads()) {
+        let is_done = Arc::clone(&is_done);
+        // Nothing waits for these, since one may take up a long job of someone else's.
+        rayon::spawn(move || {
+            if rayon::current_thread_index() != own_thread {
+                take_jobs_until(&is_done);
+            }
+        });
+    }
+    let result = work();
+    is_done.store(true, Ordering::Relaxed);
+    result
 }
 
 fn take_jobs_until(is_done: &AtomicBool) {

@@ -214,7 +214,7 @@ impl<'a> ClassWalk<'a> {
         pairs
     }
 
-    /// Attribution out the value of a leaf that these pairs reach.
+    /// Shares out the value of a leaf that these pairs reach.
     fn credit(&mut self, depth: usize, leaf: f64, pairs: &[Pair]) {
         let (rows, background) = (&self.rows.levels[depth], &self.background.levels[depth]);
         let width = self.columns.len();

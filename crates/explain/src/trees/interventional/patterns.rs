@@ -187,7 +187,7 @@ impl<'a> PatternWalk<'a> {
         }
     }
 
-    /// Attribution out a leaf's value, one column of its path at a time.
+    /// Shares out a leaf's value, one column of its path at a time.
     fn credit(&mut self, depth: usize, leaf: f64, amounts: &mut ByColumn) {
         let per_background_row = leaf / self.background.values.rows as f64;
         for (place, &column) in self.columns.iter().enumerate() {
