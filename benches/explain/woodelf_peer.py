@@ -7,11 +7,12 @@ from harness import fastest
 from woodelf.explainer import WoodelfExplainer
 
 
-def explain(
-    model: lightgbm.Booster, rows: np.ndarray, background: np.ndarray
-) -> tuple[float, np.ndarray]:
+def explain(model: lightgbm.Booster, rows: np.ndarray, background: np.ndarray) -> tuple[float, np.ndarray]:
     """Seconds and SHAP values. Without background rows, they are path-dependent."""
     names = model.feature_name()
     explained = pd.DataFrame(rows, columns=names)
     usual = pd.DataFrame(background, columns=names) if len(background) else None
-    return fastest(2, lambda: WoodelfExplainer(model, usual).shap_values(explained, verbose=False))
+    seconds, amounts = fastest(
+        2, lambda: WoodelfExplainer(model, usual).shap_values(explained, verbose=False)
+    )
+    return seconds, amounts

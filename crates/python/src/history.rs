@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use faultrank::ci::{
     self, Case, Change, Checkout, OrderRequest, Recording, Report, Source, TableOptions,
 };
-use faultrank::history::{Backtest, FlakySearch, Granularity, Method, Recipe, Suite, Verdict};
+use faultrank::history::{Backtest, FlakySearch, Method, Recipe, Suite};
 use faultrank::report::history::{backtest_page, order_page};
 use faultrank::tables::history::{HistoryTable, backtest_records, flaky_records, history_in};
 use pyo3::prelude::*;
 
 use crate::data::Given;
-use crate::failure::{Result, bad_setting, setting};
+use crate::failure::{Result, setting};
 use crate::learner::PythonLearner;
 use crate::records::{Table, texts};
 use crate::work;
@@ -94,15 +94,6 @@ struct Selection {
     shard: Option<String>,
 }
 
-fn granularity(name: &str) -> Result<Granularity> {
-    match name {
-        "test" => Ok(Granularity::Test),
-        "class" => Ok(Granularity::Class),
-        "file" => Ok(Granularity::File),
-        _ => Err(bad_setting(format!("`{name}` is no unit; choose test, class or file"))),
-    }
-}
-
 /// An order, whose table and report are made when they are wanted.
 #[pyclass(frozen, module = "faultrank._native")]
 struct Ordered(ci::Ordered);
@@ -153,7 +144,7 @@ fn order_tests(
         variant: build.variant,
         method: self::method(method)?,
         runner: None,
-        by: selection.by.as_deref().map(granularity).transpose()?,
+        by: selection.by.as_deref().map(setting).transpose()?,
         pins: selection.pins,
         confidence: selection.confidence.as_deref().map(setting).transpose()?,
         budget: selection.budget.as_deref().map(setting).transpose()?,
@@ -161,14 +152,6 @@ fn order_tests(
     };
     let source = source(history, None, true)?;
     work::long(history.py(), |progress| Ok(Ordered(request.run(source, progress)?)))
-}
-
-fn verdict(word: &str) -> Result<Verdict> {
-    let all = [Verdict::Passed, Verdict::Failed, Verdict::Skipped, Verdict::Flaky];
-    let found = all.into_iter().find(|verdict| verdict.as_str() == word);
-    found.ok_or_else(|| {
-        bad_setting(format!("`{word}` is no verdict; choose pass, fail, skip or flaky"))
-    })
 }
 
 /// Records report files, and `runs` of (test, verdict, seconds), whose tests may be pytest's node ids.
@@ -182,7 +165,7 @@ fn record_build(
     are_node_ids: bool,
 ) -> Result<Table> {
     let case = |(test, verdict, duration): (String, String, Option<f64>)| {
-        let verdict = self::verdict(&verdict)?;
+        let verdict = setting(&verdict)?;
         Ok(match are_node_ids {
             true => Case::from_node_id(&test, verdict, duration),
             false => Case::new("", &test, verdict, duration),

@@ -21,10 +21,22 @@ def outside_ci(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
+class EqualDurations:
+    """Keeps a busy machine from changing the order."""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self):
+        report = yield
+        report.duration = 0.001
+        return report
+
+
 @pytest.fixture
 def run(pytester):
     pytester.makeini("[pytest]")
-    return lambda *options: pytester.runpytest_inprocess("--faultrank", "-v", *options)
+    return lambda *options: pytester.runpytest_inprocess(
+        "--faultrank", "-v", *options, plugins=[EqualDurations()]
+    )
 
 
 def ran(result):

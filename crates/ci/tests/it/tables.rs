@@ -82,6 +82,7 @@ fn changed_words_become_each_test_s_similarity() {
         tidied(content),
         "build,test,verdict,duration,diff_similarity\n1,cart,pass,,1.0\n1,login,pass,,0.0\n"
     );
+    assert_eq!(tidied(&content.replace(' ', "\u{a0}")), tidied(content));
 }
 
 #[test]

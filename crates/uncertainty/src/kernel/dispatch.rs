@@ -5,6 +5,8 @@
 #[cfg(target_arch = "x86_64")]
 macro_rules! vectorised {
     ($level:expr, $simd:ident => $work:expr) => {{
+        #[allow(unused_imports, reason = "the caller may have it in scope")]
+        use fearless_simd::Simd as _;
         // This passes over any level that the build has switched off.
         match fearless_simd::dispatch!($level, simd => simd.level()) {
             fearless_simd::Level::Avx512($simd) => $simd.vectorize(#[inline(always)] || $work),

@@ -1,6 +1,6 @@
 //! The weighted sum of several row-major matrices, with a weight for each row of each.
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
 
 use super::dispatch::vectorised;
 use crate::Float;
@@ -15,7 +15,7 @@ pub(crate) struct WeightedRows<'a, T> {
 
 /// Fills `sums` with Σ weight · value over the matrices. A negative value counts as 0.
 pub(crate) fn sum_rows<T: Float>(matrices: &[WeightedRows<'_, T>], width: usize, sums: &mut [f64]) {
-    vectorised!(Level::new(), simd => sum_each_row(matrices, width, sums));
+    vectorised!(Level::new(), _simd => sum_each_row(matrices, width, sums));
 }
 
 #[inline(always)]
