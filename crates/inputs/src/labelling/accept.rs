@@ -29,10 +29,10 @@ use crate::staged::folds::Folds;
 use crate::training::Training;
 
 /// What is asked of the test when a plan's labels vouch for an order that was learned from features.
-/// Each fold's labels shape the other folds' orders, so the folds are not independent. Under a shift,
-/// with a plan's few labels at the safe end, the usual confidence let the risk be exceeded in 9% of the runs of
-/// `benches/run inputs`, part `risk/learned`.
-const STRICT_CONFIDENCE: f64 = 0.98;
+/// Each fold's labels shape the other folds' orders, so the folds are not independent, as the test
+/// assumes. Under a shift, the usual confidence is then too little: `benches/run inputs` has the
+/// case in its part `risk/learned`.
+const STRICT_CONFIDENCE: f64 = 0.99;
 
 /// The unlabelled inputs that need no review.
 #[derive(Clone, Debug, PartialEq, Serialize)]
