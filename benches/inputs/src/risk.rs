@@ -36,9 +36,10 @@ pub(crate) fn run_fixed() -> Result<()> {
 
 /// As the command does it, in an order that is learned from the same labels.
 pub(crate) fn run_learned() -> Result<()> {
-    let least_share = run("the learned order", seeds_with_fits(), &|subject, _, labels, plan, seed| {
-        accept(&subject.inputs, labels, plan, RISK, seed, &Silent)
-    })?;
+    let least_share =
+        run("the learned order", seeds_with_fits(), &|subject, _, labels, plan, seed| {
+            accept(&subject.inputs, labels, plan, RISK, seed, &Silent)
+        })?;
     println!("{}", verdict("two thirds of hindsight in every row", least_share >= 2.0 / 3.0));
     Ok(())
 }
