@@ -136,12 +136,13 @@ impl Original {
         changes: &[(usize, String)],
     ) -> Result<Vec<u8>, Error> {
         let text = self.text()?;
-        let edits = if is_json(text.as_bytes()) {
-            json::edit(&self.path, &text, table.at(column).name(), changes)?
-        } else {
-            csv::edit(&self.path, &text, table, column, changes)?
-        };
-        Ok(self.encoded(&spliced(&text, edits)))
+        if is_json(text.as_bytes()) {
+            let edits = json::edit(&self.path, &text, table.at(column).name(), changes)?;
+            return Ok(self.encoded(&spliced(&text, edits)));
+        }
+        let edited = spliced(&text, csv::edit(&self.path, &text, table, column, changes)?);
+        csv::check_same_separator(&self.path, &text, &edited)?;
+        Ok(self.encoded(&edited))
     }
 
     fn edited_array(

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::ops::Range;
 use std::path::Path;
 
-use faultrank_tables::{Error, Table};
+use faultrank_tables::{Error, Place, Table};
 
 use super::blocks::{Blocks, Syntax};
 use super::formula;
@@ -19,8 +19,7 @@ pub(crate) fn edit(
     column: usize,
     changes: &[(usize, String)],
 ) -> Result<Vec<(Range<usize>, String)>, Error> {
-    let mut blocks = Blocks::new(path, Box::new(std::io::Cursor::new(text.to_owned())));
-    let syntax = Layout::new(path, blocks.head()?, None)?.syntax;
+    let syntax = syntax_of(path, text)?;
     let starts = row_starts(text, syntax, table);
 
     let mut edits = Vec::with_capacity(changes.len());
@@ -32,6 +31,22 @@ pub(crate) fn edit(
         edits.push((cell.clone(), rewritten(&text[cell], value)));
     }
     Ok(edits)
+}
+
+/// Checks that edits leave a text with the separator that it had. In a very small file, the commas of
+/// a new value can outnumber it.
+pub(crate) fn check_same_separator(path: &Path, before: &str, after: &str) -> Result<(), Error> {
+    if syntax_of(path, before)?.separator == syntax_of(path, after)?.separator {
+        return Ok(());
+    }
+    let message =
+        "with its new values, its separator could not be told; delete the lines above its header";
+    Err(Place::file(path).invalid(message))
+}
+
+fn syntax_of(path: &Path, text: &str) -> Result<Syntax, Error> {
+    let mut blocks = Blocks::new(path, Box::new(std::io::Cursor::new(text.to_owned())));
+    Ok(Layout::new(path, blocks.head()?, None)?.syntax)
 }
 
 /// The byte at which each row of the `table` starts. Line numbers cannot say: where line ends are
