@@ -28,10 +28,16 @@
 //! 4. **Read those columns** (`values`). Numbers go straight into one matrix (`matrix`), and text
 //!    becomes the codes of categories (`categorical`).
 //! 5. **Settle the rows** (`sheet`). Another table's number of rows decides a doubtful header and
-//!    blank lines. The result is a [`Sheet`]: a matrix with [`Ids`].
+//!    blank lines. The deciding matrix has no other to ask, so its content settles them or it is
+//!    refused. The result is a [`Sheet`]: a matrix with [`Ids`].
 //! 6. **Join** a further matrix by id, or by position if either side has no ids (`ids`). A listing
 //!    may have several columns that look like ids, so each is tried against the items (`listing`).
+//!    If the items have no ids, a listing's may be their row numbers.
 //! 7. **Record** each choice in a [`Reading`], which front ends show as one line.
+//!
+//! A listing skips steps 3 to 5. Labels, for one, go through `listing::columns`, which finds their
+//! column, `listing::join`, `classifier::labels`, which turns cells into classes, and
+//! `classifier::misfit`, which refuses labels that fit the outputs far better when shifted.
 //!
 //! [`TrainingData::new`] is the shortest path through all seven, and [`ClassifierTables::join`] the
 //! fullest. A history and a suite are each one table with nothing to join: their modules find

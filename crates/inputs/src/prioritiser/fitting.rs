@@ -118,7 +118,7 @@ fn concatenated(
 }
 
 /// The [default](crate::staged): calibrated if the labels are a random sample and enough, and
-/// otherwise anchored.
+/// otherwise anchored. With few labels and nothing to learn from, it is the plain margin.
 fn staged(
     training: Training<'_, '_>,
     bias: Option<Difference>,
@@ -131,7 +131,7 @@ fn staged(
         (Some(bias), _) => (anchored::fit(&aligned, training)?, Some(Note::NotRandom(bias))),
         (None, Some(shortage)) => {
             let fit = anchored::fit(&aligned, training)?;
-            if !fit.learned_features.add_to_outputs() {
+            if !fit.learned_features.has_second_classifier() {
                 let margin = ScoreSource::Metric(Metric::Margin.to_string());
                 let prioritiser = Prioritiser::new(&Method::Staged, margin, None, Some(shortage));
                 return Ok((prioritiser, fit.feature_time));

@@ -3,7 +3,9 @@
 //! score = 0.6 · anchor + strength · Σ wⱼxⱼ
 //!
 //! The *anchor* needs no labels: it is the [label-free](super::label_free) score, or else the margin.
-//! Its slope is fixed, because labels from the top of a ranking span too little of it to fit one, and
+//! Labels that are too few for probes, or all from one group, go into that score instead.
+//!
+//! The anchor's slope is fixed, because labels from the top of a ranking span too little of it to fit one, and
 //! a model that tries goes wrong on the rest. The xⱼ are the [probes'](super::probe) columns, and the
 //! wⱼ come from a logistic regression beside the anchor. The strength, from 0 to 1, stays 0 until a
 //! probe clearly knows more than the classifier.
@@ -144,7 +146,7 @@ fn weigh_probes(
     (!terms.is_empty()).then_some(ProbeTerms { intercept, terms })
 }
 
-/// The mean log loss on the true classes of the classifier pooled with these probes.
+/// The penalised training loss of a row, on the true classes, of the classifier pooled with these probes.
 fn pooled_loss(
     aligned: &AlignedInputs<'_, '_>,
     known: &KnownLabels,
@@ -162,6 +164,7 @@ fn regress_beside_anchor(
 ) -> Vec<f64> {
     let mut priors = vec![INTERCEPT_PRIOR];
     for standardised in &design.columns {
+        // The first of each probe's columns is its preference for another class.
         let is_preference = standardised.column % COLUMNS_PER_PROBE == 0;
         let centre = if is_preference { PREFERENCE_WEIGHT } else { 0.0 };
         priors.push(Prior { centre, ..Prior::positive(WEIGHT_PRECISION) });
@@ -177,7 +180,7 @@ fn strength_of(gain: f64, needed: f64, known: &KnownLabels) -> f64 {
     (beyond_chance / needed - 1.0).clamp(0.0, 1.0)
 }
 
-/// The log loss a row that the design's columns save, beside an anchor whose slope is free.
+/// The penalised training loss a row that the design's columns save, beside an anchor whose slope is free.
 fn gain_on_mistakes(design: &DesignMatrix, anchor: &Array2<f64>, is_mistake: &[bool]) -> f64 {
     let matrix = side_by_side(anchor, &design.matrix);
     let regression = ConditionalLogit::binary(&matrix, is_mistake);

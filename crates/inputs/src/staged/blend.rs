@@ -36,14 +36,14 @@ pub(super) struct Blend {
 }
 
 impl Blend {
-    /// The lead is chosen among the first `ranker_columns`.
+    /// The lead is chosen among the first `lead_candidates`.
     pub(super) fn fit(
         columns: &Array2<f64>,
-        ranker_columns: usize,
+        lead_candidates: usize,
         is_mistake: &[bool],
         folds: &Folds,
     ) -> Result<Self, Error> {
-        let lead = best_ranker(columns, ranker_columns, is_mistake)?;
+        let lead = best_ranker(columns, lead_candidates, is_mistake)?;
         let regression = Regression { design: DesignMatrix::of(columns), lead, is_mistake };
         let all_rows = Vec::from_iter(0..is_mistake.len());
         let weights = regression.weights(&all_rows, regression.best_precision(folds));

@@ -1,5 +1,8 @@
-//! The default for a random sample of labels: all five [stages](super). Each is kept only as far as
-//! held-out rows support it. The score is the log-odds of a mistake.
+//! The default for a random sample of labels: all five [stages](super). The score is the log-odds
+//! of a mistake.
+//!
+//! The families' probes and their pooling are always fitted. Held-out rows decide whether the outputs
+//! get a probe too, how far the blend strays from its lead, and whether there are trees.
 
 use std::time::Instant;
 
@@ -38,7 +41,7 @@ pub(crate) fn fit(
 
     // Stage 4. The classes' risks fill the last column, which has been 0 so far.
     progress.report("weighing the evidence", 0, 2)?;
-    let mut blend = Blend::fit(&columns, learned.ranker_columns(), &known.is_mistake, &folds)?;
+    let mut blend = Blend::fit(&columns, learned.lead_candidates(), &known.is_mistake, &folds)?;
     let predicted = aligned.predicted(&known.rows);
     let class_count = aligned.schema.class_count();
     learned.class_risks =

@@ -155,24 +155,24 @@ impl LearnedFeatures {
     }
 
     /// Whether the columns hold more than the classifier's outputs do.
-    pub(crate) fn add_to_outputs(&self) -> bool {
+    pub(crate) fn has_second_classifier(&self) -> bool {
         self.has_probes() || self.label_free.is_some()
     }
 
-    /// The number of leading columns that can rank inputs on their own.
-    pub(super) fn ranker_columns(&self) -> usize {
+    /// How many of the first columns can rank inputs on their own, and so could lead the blend.
+    pub(super) fn lead_candidates(&self) -> usize {
         METRICS.len() + 1 + usize::from(self.label_free.is_some())
     }
 
     /// The column of the best score that needs no labels: the label-free one, or else the margin.
     pub(super) fn anchor_column(&self) -> usize {
-        if self.label_free.is_some() { self.ranker_columns() - 1 } else { 0 }
+        if self.label_free.is_some() { self.lead_candidates() - 1 } else { 0 }
     }
 
     /// The columns of the probe at this index. The first is its preference for another class.
     pub(super) fn probe_columns(&self, schema: &Schema, index: usize) -> Range<usize> {
         let of_ensemble = if has_ensemble(schema) { ENSEMBLE_NAMES.len() } else { 0 };
-        let first = self.ranker_columns() + of_ensemble + index * COLUMNS_PER_PROBE;
+        let first = self.lead_candidates() + of_ensemble + index * COLUMNS_PER_PROBE;
         first..first + COLUMNS_PER_PROBE
     }
 

@@ -23,6 +23,8 @@
 //!   and its score is a probability.
 //! - [`anchored`] takes any other labels, or none. In place of stages 4 and 5 it starts from a score
 //!   that needs no labels, and adds a probe only if that clearly helps. Its score only gives an order.
+//!
+//! With too few labels and no embeddings there is no second classifier, and the default is the margin.
 
 pub(crate) mod anchored;
 mod blend;

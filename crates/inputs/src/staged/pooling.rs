@@ -98,7 +98,8 @@ impl Pooling {
         Self { weights }
     }
 
-    /// Fits the weights to the rows' true `classes`. Also gives the mean log loss of a row, in nats.
+    /// Fits the weights to the rows' true `classes`. Also gives the penalised training loss of a row,
+    /// in nats.
     pub(crate) fn fit(scores: &ClassScores<'_>, classes: &[usize]) -> (Self, f64) {
         /// So few weights need no more rows × classes than this, or else no more than so many rows.
         const ENOUGH_CELLS: usize = 250_000;

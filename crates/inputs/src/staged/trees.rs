@@ -1,7 +1,8 @@
 //! Stage 5: gradient-boosted trees that start from the blend's log-odds (Friedman, 2001).
 //!
-//! They can find what the blend cannot, such as a threshold in one of the user's columns. Their size,
-//! and the share of their output to keep, are chosen by cross-validation; often that is none.
+//! They can find what the blend cannot, such as a threshold in one of the user's columns. Their size
+//! and *strength* are chosen by cross-validation, which often finds that no trees do best. A strength is
+//! tried by scaling the held-out rows' corrections, and the final fit scales its learning rate by it.
 
 use faultrank_core::{Error, Examples, Features, Ranker, Silent};
 use faultrank_rankers::{Boosting, Model, Tree};

@@ -59,7 +59,7 @@ pub struct JoinedRows<'a> {
     /// What was read and joined.
     pub reading: Reading,
     /// The ids of arrays that were joined by position, as the inputs had none yet.
-    listed_apart: Vec<Ids>,
+    separate_ids: Vec<Ids>,
     /// The passes' mean and their disagreement, if there were several.
     ensemble: Option<Inputs<'a>>,
 }
@@ -82,7 +82,7 @@ pub struct ClassifierData<'a> {
 
 /// The names of the columns that would give the labels away as features.
 pub(super) fn outcome_names<'n>(own: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
-    let usual = names::TRUTH.iter().copied().chain([names::LABEL[0]]);
+    let usual = names::TRUTH.iter().copied().chain(["label"]);
     own.chain(usual).collect()
 }
 
@@ -100,7 +100,7 @@ impl<'a> JoinedRows<'a> {
             label_cells: Vec::new(),
             groups: None,
             reading,
-            listed_apart: Vec::new(),
+            separate_ids: Vec::new(),
             ensemble: None,
         }
     }
@@ -144,6 +144,7 @@ impl<'a> JoinedRows<'a> {
     ) -> Result<Self, Error> {
         let table = table.ok_or_else(no_outputs)?;
         let chosen = labels.iter().filter_map(|data| data.column.as_deref());
+        // A name of one letter, such as `y`, may as well be a coordinate.
         let usual = names::LABEL.iter().copied().filter(|name| name.len() > 1);
         let outcomes = outcome_names(chosen.chain(options.label_column.as_deref()).chain(usual));
         let unsettled =
@@ -190,7 +191,7 @@ impl<'a> JoinedRows<'a> {
         let (rows, join) = self.ids.locate_in(listed.as_ref().unwrap_or(&ids))?;
         if join == Join::ByPosition {
             self.ids.adopt(&ids)?;
-            self.listed_apart.extend(listed);
+            self.separate_ids.extend(listed);
         }
         self.reading.joined(rows.len(), what, join);
         self.reading.left_out(&left_out);
@@ -237,9 +238,9 @@ impl<'a> JoinedRows<'a> {
     }
 
     /// Ids that the inputs took from a later table must be those that an array was joined under.
-    pub(super) fn check_listed_apart(&self) -> Result<(), Error> {
+    pub(super) fn check_separate_ids(&self) -> Result<(), Error> {
         let differs = |listed: &&Ids| listed.names() != self.ids.names();
-        match self.listed_apart.iter().find(differs) {
+        match self.separate_ids.iter().find(differs) {
             Some(listed) if !self.ids.only_number_the_rows() => Err(listed.origin().whole().invalid(format!(
                 "its ids are not those of {}, row for row, and the outputs have none to say which \
                  order is theirs; give the outputs a column of ids",

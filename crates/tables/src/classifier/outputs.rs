@@ -33,24 +33,26 @@ pub(super) fn sheet<'a>(
             Unsettled::read(source, &head, choice, &[], kind.name())?
         }
     };
-    // A classifier gives no empty outputs, so blank rows at the end are a spreadsheet's.
+    // A classifier gives no empty outputs, so blank rows at the end are a spreadsheet's. Expecting
+    // just the other rows settles that, while blanks between rows stay in doubt.
     let expected = unsettled.certain_rows().filter(|_| !unsettled.has_inner_blanks());
     unsettled.settle(expected, None)
 }
 
 /// Settles a doubtful first row, if outputs of this kind allow only one reading of it.
 fn has_header(head: &Table, kind: OutputKind) -> Option<bool> {
+    const FEW_ROWS: usize = 8;
     let cells = header::doubtful_numbers(head)?;
     let numbers: Vec<f64> = cells.iter().filter_map(|cell| cell.parse().ok()).collect();
-    let counts = names::count_from_zero(cells.iter().copied())
+    let is_consecutive = names::count_from_zero(cells.iter().copied())
         || numbers.iter().copied().eq((1..=cells.len()).map(|number| number as f64));
     let is_one_hot = numbers.iter().all(|&x| x >= 0.0) && numbers.iter().sum::<f64>() == 1.0;
     match kind {
         OutputKind::Probabilities if !is_one_hot => Some(true),
-        OutputKind::Probabilities if !counts => Some(false),
+        OutputKind::Probabilities if !is_consecutive => Some(false),
         // One column needs more rows to show that it never holds a bare 0.
-        _ if cells.len() == 1 && head.rows() <= 8 => None,
-        _ => (counts && header::is_above_fractions(head)).then_some(true),
+        _ if cells.len() == 1 && head.rows() <= FEW_ROWS => None,
+        _ => (is_consecutive && header::is_above_fractions(head)).then_some(true),
     }
 }
 

@@ -81,7 +81,7 @@ impl<'a> ClassifierTables<'a> {
         for listing in &listings {
             rows.join_labels(listing, self.classes.is_some())?;
         }
-        rows.check_listed_apart()?;
+        rows.check_separate_ids()?;
         rows.labels = labels::merge(&rows.label_cells, &rows.ids, rows.classes.len())?;
         if let Some(groups) = self.groups {
             rows.join_groups(groups, &options)?;
