@@ -24,6 +24,8 @@ def test_importing_loads_no_other_library():
 
 
 def test_ctrl_c_stops_training_that_would_take_hours(examples):
+    # A shell starts its background jobs with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer can only fire if training has released the GIL.
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
