@@ -141,7 +141,7 @@ impl Original {
             return Ok(self.encoded(&spliced(&text, edits)));
         }
         let edited = spliced(&text, csv::edit(&self.path, &text, table, column, changes)?);
-        csv::check_same_separator(&self.path, &text, &edited)?;
+        csv::check_same_layout(&self.path, &text, &edited)?;
         Ok(self.encoded(&edited))
     }
 

@@ -19,7 +19,7 @@ pub(crate) fn edit(
     column: usize,
     changes: &[(usize, String)],
 ) -> Result<Vec<(Range<usize>, String)>, Error> {
-    let syntax = syntax_of(path, text)?;
+    let syntax = layout_of(path, text)?.syntax;
     let starts = row_starts(text, syntax, table);
 
     let mut edits = Vec::with_capacity(changes.len());
@@ -33,20 +33,22 @@ pub(crate) fn edit(
     Ok(edits)
 }
 
-/// Checks that edits leave a text with the separator that it had. In a very small file, the commas of
-/// a new value can outnumber it.
-pub(crate) fn check_same_separator(path: &Path, before: &str, after: &str) -> Result<(), Error> {
-    if syntax_of(path, before)?.separator == syntax_of(path, after)?.separator {
+/// Checks that edits leave a text with the separator and the columns that it had. In a very small
+/// file with a title, a new value can tip the choice of either.
+pub(crate) fn check_same_layout(path: &Path, before: &str, after: &str) -> Result<(), Error> {
+    let (before, after) = (layout_of(path, before)?, layout_of(path, after)?);
+    if before.syntax.separator == after.syntax.separator && before.names.len() == after.names.len()
+    {
         return Ok(());
     }
     let message =
-        "with its new values, its separator could not be told; delete the lines above its header";
+        "with its new values, its columns could not be told; delete the lines above its header";
     Err(Place::file(path).invalid(message))
 }
 
-fn syntax_of(path: &Path, text: &str) -> Result<Syntax, Error> {
+fn layout_of(path: &Path, text: &str) -> Result<Layout, Error> {
     let mut blocks = Blocks::new(path, Box::new(std::io::Cursor::new(text.to_owned())));
-    Ok(Layout::new(path, blocks.head()?, None)?.syntax)
+    Layout::new(path, blocks.head()?, None)
 }
 
 /// The byte at which each row of the `table` starts. Line numbers cannot say: where line ends are

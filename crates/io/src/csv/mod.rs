@@ -19,7 +19,7 @@ mod source;
 mod write;
 
 pub(crate) use blocks::Blocks;
-pub(crate) use edit::{check_same_separator, edit};
+pub(crate) use edit::{check_same_layout, edit};
 pub(crate) use sample::MAX_COLUMNS;
 pub(crate) use source::{CsvSource, MAX_BYTES};
 pub use write::CsvWriter;

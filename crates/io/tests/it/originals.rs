@@ -200,12 +200,20 @@ fn only_the_chosen_cell_changes_whatever_the_line_ends_and_quotes() {
 
 #[test]
 fn a_label_that_would_change_how_the_file_is_read_is_not_written() {
-    let before = ",~iaa\"M\u{2}y \r\n%`\r\n%d;label;notet\";\r\nt0; \"do: {g\" ;\"\"";
-    let labels = file(before);
-    let original = Original::read(labels.path(), u64::MAX).unwrap();
-    let table = original.table(&[]).unwrap();
-    let column = table.column("label").unwrap().position();
-    let written = original.write(labels.path(), &table, column, &[(0, "a, \"b\"".into())]);
-    assert_refused(written, "separator could not be told");
-    assert_eq!(fs::read_to_string(labels.path()).unwrap(), before);
+    let cases = [
+        (",~iaa\"M\u{2}y \r\n%`\r\n%d;label;notet\";\r\nt0; \"do: {g\" ;\"\"", 0),
+        (
+            "Ly lab,' ;\0G\n\r\nid$;label;note\rd,' Kelr;;ot(\r id,lar;;\r\n\r\n\r\n\r\n$;labe;\r\n",
+            1,
+        ),
+    ];
+    for (before, row) in cases {
+        let labels = file(before);
+        let original = Original::read(labels.path(), u64::MAX).unwrap();
+        let table = original.table(&[]).unwrap();
+        let column = table.column("label").unwrap().position();
+        let written = original.write(labels.path(), &table, column, &[(row, "a, \"b\"".into())]);
+        assert_refused(written, "columns could not be told");
+        assert_eq!(fs::read_to_string(labels.path()).unwrap(), before);
+    }
 }
