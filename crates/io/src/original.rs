@@ -142,7 +142,11 @@ impl Original {
         }
         let edited = spliced(&text, csv::edit(&self.path, &text, table, column, changes)?);
         csv::check_same_layout(&self.path, &text, &edited)?;
-        Ok(self.encoded(&edited))
+        let content = self.encoded(&edited);
+        // What cannot be opened again must not take the original's place.
+        let member = Member { named: None, aliases: &[] };
+        open_input(&self.path, Input::of_bytes(content.clone()), member)?;
+        Ok(content)
     }
 
     fn edited_array(

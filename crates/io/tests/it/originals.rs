@@ -217,3 +217,15 @@ fn a_label_that_would_change_how_the_file_is_read_is_not_written() {
         assert_eq!(fs::read_to_string(labels.path()).unwrap(), before);
     }
 }
+
+#[test]
+fn an_edit_that_would_leave_a_file_unreadable_is_not_written() {
+    let before = "true$og\nb\" ]at\nMtrue$og\nb\" ]at\nc,\nid;label;n;\t\nt0;\"c;\r'\nt1;\"cat\";o\0\0\0k\r\n";
+    let labels = file(before);
+    let original = Original::read(labels.path(), u64::MAX).unwrap();
+    let table = original.table(&[]).unwrap();
+    let column = table.column("label").unwrap().position();
+    let written = original.write(labels.path(), &table, column, &[(0, "cat".into())]);
+    assert_refused(written, "not a text table");
+    assert_eq!(fs::read_to_string(labels.path()).unwrap(), before);
+}
