@@ -33,12 +33,10 @@ pub(crate) fn edit(
     Ok(edits)
 }
 
-/// Checks that edits leave a text with the separator and the columns that it had. In a very small
-/// file with a title, a new value can tip the choice of either.
+/// Checks that edits leave a text with the separator, title and columns that it had. In a very small
+/// file with a title, a new value can tip the choice of each.
 pub(crate) fn check_same_layout(path: &Path, before: &str, after: &str) -> Result<(), Error> {
-    let (before, after) = (layout_of(path, before)?, layout_of(path, after)?);
-    if before.syntax.separator == after.syntax.separator && before.names.len() == after.names.len()
-    {
+    if layout_of(path, before)?.outline() == layout_of(path, after)?.outline() {
         return Ok(());
     }
     let message =

@@ -76,6 +76,11 @@ impl Layout {
         };
     }
 
+    /// The separator, the length of any title, and the number of columns.
+    pub(super) fn outline(&self) -> (u8, usize, usize) {
+        (self.syntax.separator, self.starts[0], self.names.len())
+    }
+
     /// The byte at which the first row of data may start.
     pub(super) fn start(&self) -> usize {
         self.starts[usize::from(self.header == Header::Present)]

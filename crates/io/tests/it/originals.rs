@@ -206,6 +206,10 @@ fn a_label_that_would_change_how_the_file_is_read_is_not_written() {
             "Ly lab,' ;\0G\n\r\nid$;label;note\rd,' Kelr;;ot(\r id,lar;;\r\n\r\n\r\n\r\n$;labe;\r\n",
             1,
         ),
+        (
+            "−\"\"\"\"My Myd-.My Myd-.label\na<do580\0\u{17}g\r label\na\"\"\"\"\"\"\"\"\"\"\"\"\"\"\"\"\"\"",
+            0,
+        ),
     ];
     for (before, row) in cases {
         let labels = file(before);
